@@ -15,7 +15,8 @@ from enumeration import (
 from hypothesis import given
 
 import oddsmith as od
-from oddsmith.engine import addresses, schedule, slices, solve
+from oddsmith.engine import schedule, slices, solve
+from oddsmith.engine.running import addresses
 from oddsmith.language import lowering
 
 pytestmark = pytest.mark.usefixtures("route")

@@ -56,7 +56,8 @@ def test_a_small_question_does_not_import_numba():
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_only_the_first_compile_is_announced(tmp_path):
     program = (
-        "import numpy as np, oddsmith as od; from oddsmith.engine import jit, simplify\n"
+        "import numpy as np, oddsmith as od; from oddsmith.engine import jit\n"
+        "from oddsmith.engine.planning import simplify\n"
         "graph, none = od.example('dice')._domain.graph, np.empty(0, np.int64)\n"
         "jit.choose(simplify.simplify, 9)(graph.variables, graph.factors, graph.scopes, none, none)\n"
         "import sys; print('done', file=sys.stderr)"

@@ -137,4 +137,4 @@ def test_only_the_format_met_is_imported(tmp_path):
     program = "import sys, oddsmith; oddsmith.load('model.bif'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True)
     imported = {name.removeprefix("oddsmith.formats.") for name in modules.stdout.split()}
-    assert imported & {"bif", "net", "dne", "markup", "uai", "numba", "pgmpy", "pyagrum"} == {"bif"}
+    assert imported & {"bif", "net", "dne", "shared.elements", "uai", "numba", "pgmpy", "pyagrum"} == {"bif"}

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.engine import jit
-from oddsmith.engine.addresses import entries_of, list_ones
+from oddsmith.engine.running.addresses import entries_of, list_ones
 from oddsmith.engine.graph import NONE, Array, Graph
 from oddsmith.engine.jit import allocating, inlined, kernel
 from oddsmith.engine.jobs import SECONDS_A_FACTOR, ancestors, execute, prepare_well

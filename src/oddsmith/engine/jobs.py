@@ -11,8 +11,8 @@ from oddsmith.engine.graph import NONE, Array, Graph
 from oddsmith.engine.numbers import BITS, Weight, widen
 from oddsmith.engine.pipeline import PLAN_WORK, plan_and_run
 from oddsmith.engine.plan import FACTOR, FUNCTION, MARGINALS, Plan
-from oddsmith.engine.run import UNGUARDED, run
-from oddsmith.engine.simplify import simplify
+from oddsmith.engine.running.run import UNGUARDED, run
+from oddsmith.engine.planning.simplify import simplify
 from oddsmith.engine.threads import in_background
 
 NO_INTEGERS, NO_FLOATS = np.empty(0, np.int64), np.empty(0)

@@ -12,7 +12,7 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from oddsmith.engine import jit
-from oddsmith.engine.addresses import entries_of, ones_of
+from oddsmith.engine.running.addresses import entries_of, ones_of
 from oddsmith.engine.graph import Array, Graph
 from oddsmith.engine.jobs import NO_INTEGERS, Job, Outcome, execute, prepare_well
 from oddsmith.engine.numbers import narrow_rows

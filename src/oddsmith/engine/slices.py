@@ -12,7 +12,7 @@ from oddsmith.engine.graph import Array, Graph
 from oddsmith.engine.jobs import FIRST_SEARCH, FRACTION_BYTES, LONG, NO_INTEGERS, Job, execute, prepare
 from oddsmith.engine.numbers import Weight, narrowed
 from oddsmith.engine.plan import FACTOR, FUNCTION, TABLE_OF_TARGETS
-from oddsmith.engine.simplify import finding
+from oddsmith.engine.planning.simplify import finding
 from oddsmith.engine.threads import in_background, thread_count
 
 MOST_WORK = 3e11  # multiplications, which is several minutes

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from oddsmith.errors import FormatError
-from oddsmith.formats.files import NOT_UTF8, UNDECODED, Source, decoded, read_bytes, read_text, write_text
+from oddsmith.formats.files import NOT_UTF8, UNDECODED, Source, decoded, read_bytes, read_text, suffix, write_text
 from oddsmith.models.model import Model
 
 # A module is imported only when its format is met, which keeps start-up fast.
+XML_READER = "shared.elements"  # It parses the file, whose root then says which format it is.
 XML = {".xmlbif": "xmlbif", ".bifxml": "xmlbif", ".xml": "xmlbif", ".xdsl": "xdsl.writer"}
 WRITERS = {".odds": "odds.writer", ".bif": "bif", **XML, ".net": "net", ".uai": "uai"}
 READERS = {".odds": "odds.reader", ".bif": "bif", ".net": "net", ".dne": "dne", ".dsc": "dsc", ".uai": "uai"}
-READERS |= {**dict.fromkeys(XML, "markup"), ".dnet": "dne", ".oobn": "net", ".xml03": "markup"}
+READERS |= {**dict.fromkeys(XML, XML_READER), ".dnet": "dne", ".oobn": "net", ".xml03": XML_READER}
 READERS |= {".csv": "tables.joint", ".tsv": "tables.joint"}
 XML_ROOTS = {"bif": "xmlbif", "smile": "xdsl.reader"}
 
@@ -25,8 +26,8 @@ def load(path: str | PathLike[str]) -> Any:
     reader = _choose(path, READERS, "read")
     content = read_bytes(path)
     # JavaBayes gives XMLBIF the same suffix as BIF.
-    if reader == "markup" or (reader == "bif" and re.match(rb"(?:\xef\xbb\xbf)?\s*<", content)):
-        source, root = _module("markup").parse(str(path), content)
+    if reader == XML_READER or (reader == "bif" and re.match(rb"(?:\xef\xbb\xbf)?\s*<", content)):
+        source, root = _module(XML_READER).parse(str(path), content)
         if root.tag not in XML_ROOTS:
             hint = " From UnBBayes, save the model as .net." * (root.tag == "xmlbif")
             raise source.error(root.line, f"A <{root.tag}> document is neither XMLBIF 0.2 or 0.3 nor XDSL.{hint}")
@@ -58,11 +59,6 @@ def save(model: Model, path: str | PathLike[str]) -> None:
 
 def writer_for(path: Path) -> Any:
     return _module(_choose(path, WRITERS, "write"))
-
-
-def suffix(path: Path) -> str:
-    """The part of a file's name that gives its format."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def _choose(path: Path, modules: dict[str, str], verb: str) -> str:

@@ -3,10 +3,10 @@
 import itertools
 import re
 
-from oddsmith.formats.blocks import C_COMMENT, Document, Syntax
+from oddsmith.formats.shared.blocks import C_COMMENT, Document, Syntax
 from oddsmith.formats.files import Source
-from oddsmith.formats.labelled import Reader
-from oddsmith.formats.plain import allowed, plain_nodes, rows_as_text, state_labels
+from oddsmith.formats.shared.labelled import Reader
+from oddsmith.formats.shared.plain import allowed, plain_nodes, rows_as_text, state_labels
 from oddsmith.models.model import Model
 from oddsmith.models.network import Network
 

@@ -1,8 +1,8 @@
 """DSC, as bnlearn and Microsoft's tools write it."""
 
-from oddsmith.formats.blocks import C_COMMENT, Document, Syntax
+from oddsmith.formats.shared.blocks import C_COMMENT, Document, Syntax
 from oddsmith.formats.files import Source
-from oddsmith.formats.labelled import Reader
+from oddsmith.formats.shared.labelled import Reader
 from oddsmith.models.network import Network
 
 

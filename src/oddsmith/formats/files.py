@@ -47,9 +47,14 @@ class Source:
             raise ModelError(f"{self.place(offsets.get(error.node))}: {error}", error.node) from None
 
 
+def suffix(path: Path) -> str:
+    """The part of a file's name that gives its format."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def read_bytes(path: Path) -> bytes:
     try:
-        with (gzip.open if _zipped(path) else open)(path, "rb") as file:
+        with (gzip.open if zipped(path) else open)(path, "rb") as file:
             content: bytes = file.read(LARGEST + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise FormatError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
@@ -76,7 +81,7 @@ def read_text(path: Path) -> str:
 def write_text(path: Path, text: str) -> None:
     content = text.encode()
     with replacing(path) as draft:
-        draft.write_bytes(gzip.compress(content, 6, mtime=0) if _zipped(path) else content)
+        draft.write_bytes(gzip.compress(content, 6, mtime=0) if zipped(path) else content)
 
 
 @contextmanager
@@ -99,5 +104,5 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
-def _zipped(path: Path) -> bool:
+def zipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"

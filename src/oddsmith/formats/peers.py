@@ -8,7 +8,7 @@ import numpy as np
 
 from oddsmith.engine.graph import Array
 from oddsmith.errors import FormatError, ModelError
-from oddsmith.formats.plain import plain_nodes, state_labels
+from oddsmith.formats.shared.plain import plain_nodes, state_labels
 from oddsmith.language.spelling import listing, show
 from oddsmith.models.markov import MarkovNetwork
 from oddsmith.models.model import Model

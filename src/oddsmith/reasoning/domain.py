@@ -9,7 +9,7 @@ import numpy as np
 
 from oddsmith.engine import jobs, solve
 from oddsmith.engine.graph import NONE, Array, Factor, Graph
-from oddsmith.engine.simplify import STATE_BITS, finding
+from oddsmith.engine.planning.simplify import STATE_BITS, finding
 from oddsmith.errors import ImpossibleEvidence, ModelError, QueryError, TooLarge
 from oddsmith.language.evidence import Evidence, Finding, read_evidence
 from oddsmith.language.lowering import Lowering

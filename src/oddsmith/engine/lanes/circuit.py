@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.engine.addresses import list_ones, walk
+from oddsmith.engine.running.addresses import list_ones, walk
 from oddsmith.engine.graph import NONE, Array
 from oddsmith.engine.jit import allocating, inlined, kernel
 from oddsmith.engine.plan import FACTOR, FUNCTION, STEP, Plan
-from oddsmith.engine.run import SAFE
+from oddsmith.engine.running.run import SAFE
 
 # What a stage does, and what the three numbers of each of its terms are.
 LOAD = 0  # slot, place in the graph's values, unused; its pins are: row of the codes, stride, unused

@@ -18,7 +18,7 @@ from oddsmith.engine.graph import NONE, Array, Factor, Graph
 from oddsmith.engine.lanes.circuit import most_terms
 from oddsmith.engine.lanes.loops import MISSING
 from oddsmith.engine.plan import MARGINALS, TABLE_OF_TARGETS
-from oddsmith.engine.simplify import finding
+from oddsmith.engine.planning.simplify import finding
 
 # Rough costs in compiled code, which decide only how to group.
 SECONDS_A_TERM = 3e-10  # in one lane

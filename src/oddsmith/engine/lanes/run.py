@@ -14,7 +14,7 @@ from oddsmith.engine.lanes.groups import Cases, Group
 from oddsmith.engine.lanes.loops import LOST
 from oddsmith.engine.lanes.sweep import sweep
 from oddsmith.engine.numbers import BITS, conditioned, narrow, widen
-from oddsmith.engine.run import UNGUARDED
+from oddsmith.engine.running.run import UNGUARDED
 from oddsmith.engine.threads import thread_count
 
 CACHE = 1 << 18  # bytes that a block's slots should fit in

@@ -22,6 +22,13 @@ BATCH = 1 << 23  # characters, which is also the most that one row may have
 
 def read_delimited(name: str, file: TextIO, variables: Collection[str] = ()) -> Iterator[Sheet]:
     """Batches of rows, with every cell as text; at least one. Known `variables` help to find the header."""
+    try:
+        yield from _batches(name, file, variables)
+    except UnicodeError:
+        raise FormatError(f"Cannot read {name}: it is not UTF-8 text. Save it again as CSV in UTF-8.") from None
+
+
+def _batches(name: str, file: TextIO, variables: Collection[str]) -> Iterator[Sheet]:
     head = list(itertools.islice(iter(lambda: file.readline(BATCH), ""), HEAD))
     separator, headers, above = _find_header(name, head, {fold(variable) for variable in variables})
     text, count = "".join(head[above:]) + file.read(BATCH), 0

@@ -2,7 +2,7 @@
 
 import io
 
-from oddsmith.errors import FormatError, ModelError
+from oddsmith.errors import ModelError
 from oddsmith.formats.files import Source
 from oddsmith.formats.tables.delimited import read_delimited
 from oddsmith.models.joint import Joint
@@ -11,8 +11,6 @@ from oddsmith.models.joint import Joint
 def read(source: Source) -> Joint:
     try:
         return Joint.from_table(read_delimited(source.name, io.StringIO(source.text, newline=None)))
-    except UnicodeError:
-        raise FormatError(f"Cannot read {source.name}: it is not UTF-8 text. Save it again as UTF-8.") from None
     except ModelError as error:
         placed = str(error).startswith(f"{source.name}, ")
         raise ModelError(str(error) if placed else f"{source.name}: {error}", error.node) from None

@@ -37,8 +37,6 @@ def read_sheets(path: str, variables: Collection[str], advance: Callable[[int, f
             for sheet, share in batches:
                 yield sheet
                 advance(sheet.labels[-1] if sheet.labels else 0, share)
-    except UnicodeError:
-        raise FormatError(f"Cannot read {name}: it is not UTF-8 text. Save it again as CSV in UTF-8.") from None
     except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
         raise FormatError(
             f"Cannot read {name}: {str(getattr(error, 'strerror', None) or error).rstrip('.')}."

@@ -17,7 +17,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from oddsmith.errors import FormatError
-from oddsmith.formats.files import replacing
+from oddsmith.formats.files import replacing, suffix, zipped
 from oddsmith.language.spelling import listing, quote
 
 # What a spreadsheet would run. A signed number is only a number.
@@ -77,14 +77,13 @@ WRITERS: dict[str, Callable[[Iterator[Batch], Any], None]] = {
 
 def save_batches(batches: Iterator[Batch], path: Path) -> None:
     """Write a file of the kind that its name says. It is replaced whole or not at all."""
-    name = path.name.lower()
-    write = WRITERS.get(Path(name.removesuffix(".gz")).suffix)
+    write = WRITERS.get(suffix(path))
     if write is None:
         raise FormatError(f"Cannot write {path}: the name must end in {listing(WRITERS, 'or')}.")
     with replacing(path) as draft, draft.open("wb") as file:
-        if name.endswith(".gz"):
-            with gzip.GzipFile("", "wb", 6, file, mtime=0) as zipped:
-                write(batches, zipped)
+        if zipped(path):
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                write(batches, packed)
         else:
             write(batches, file)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.engine.graph import Array
-from oddsmith.formats.draft import Draft
+from oddsmith.formats.shared.draft import Draft
 
 TERM_COST = 20  # in table entries, so that the limit on those also bounds the number of small tables
 

@@ -6,10 +6,10 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from oddsmith.formats.draft import Draft, Kind, Row
+from oddsmith.formats.shared.draft import Draft, Kind, Row
 from oddsmith.formats.files import Source
-from oddsmith.formats.markup import Element
-from oddsmith.formats.plain import ORIGINAL
+from oddsmith.formats.shared.elements import Element
+from oddsmith.formats.shared.plain import ORIGINAL
 from oddsmith.formats.xdsl.payoffs import Payoff, Payoffs, Term
 from oddsmith.language.spelling import show
 from oddsmith.models.network import Network

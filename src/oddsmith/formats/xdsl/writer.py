@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from oddsmith.formats.markup import DECLARATION, escaped
-from oddsmith.formats.plain import ORIGINAL, as_network, identifiers, plain_nodes, state_labels
+from oddsmith.formats.shared.elements import DECLARATION, escaped
+from oddsmith.formats.shared.plain import ORIGINAL, as_network, identifiers, plain_nodes, state_labels
 from oddsmith.language.vocabulary import Variable
 from oddsmith.models.model import Model
 from oddsmith.models.network import Network

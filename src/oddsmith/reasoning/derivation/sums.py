@@ -10,7 +10,7 @@ import numpy as np
 from oddsmith.engine import solve
 from oddsmith.engine.graph import NONE, Array, Factor
 from oddsmith.engine.jobs import NO_INTEGERS
-from oddsmith.engine.simplify import finding
+from oddsmith.engine.planning.simplify import finding
 from oddsmith.language.binding import Binder
 from oddsmith.language.evidence import Evidence, Finding, read_evidence
 from oddsmith.language.parser import parse_question

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import cache
 
 from oddsmith.errors import QueryError
-from oddsmith.formats.blocks import Block, Document, unquoted, words
-from oddsmith.formats.draft import Draft, Row, read_numbers
+from oddsmith.formats.shared.blocks import Block, Document, unquoted, words
+from oddsmith.formats.shared.draft import Draft, Row, read_numbers
 from oddsmith.language.spelling import show
 from oddsmith.language.vocabulary import Variable
 from oddsmith.models.network import Network

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from oddsmith.errors import FormatError
-from oddsmith.formats.blocks import MOST_NESTED
+from oddsmith.formats.shared.blocks import MOST_NESTED
 from oddsmith.formats.files import Source
-from oddsmith.formats.plain import allowed
+from oddsmith.formats.shared.plain import allowed
 from oddsmith.language.spelling import quote
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'

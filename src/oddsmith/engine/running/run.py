@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.engine.addresses import entries_of, list_ones, walk
+from oddsmith.engine.running.addresses import entries_of, list_ones, walk
 from oddsmith.engine.graph import NONE, Array
 from oddsmith.engine.jit import allocating, inlined, kernel
-from oddsmith.engine.kernels import (
+from oddsmith.engine.running.kernels import (
     Shape,
     add_rows,
     collect,

@@ -9,7 +9,7 @@ import numpy as np
 
 from oddsmith.engine.graph import Array
 from oddsmith.errors import FormatError
-from oddsmith.formats.draft import MOST_IMPLIED, Kind
+from oddsmith.formats.shared.draft import MOST_IMPLIED, Kind
 from oddsmith.language.spelling import quote, show
 from oddsmith.language.values import as_number
 from oddsmith.models.joint import Joint

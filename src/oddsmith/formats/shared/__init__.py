@@ -1,0 +1,1 @@
+"""What several of the formats of other tools have in common, for reading and for writing."""
