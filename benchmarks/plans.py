@@ -11,8 +11,8 @@ from harness import corpus
 
 import oddsmith as od
 from oddsmith.engine import jit, jobs
-from oddsmith.engine.planning.order import elimination_ranks
 from oddsmith.engine.plan import MARGINALS
+from oddsmith.engine.planning.order import elimination_ranks
 
 PROVEN_LEAST = {"barley": 17_140_796, "water": 3_028_305, "pathfinder": 182_641}
 ATTEMPTS = 200

@@ -24,8 +24,7 @@ settings.load_profile("seeded")
 def route(request, monkeypatch):
     """Run a test once without Numba and once with it."""
     patience = math.inf if request.param == "plain" else 0
-    monkeypatch.setattr(jit, "ONE_JOB", patience)
-    monkeypatch.setattr(jit, "MANY_JOBS", patience)
+    monkeypatch.setattr(jit, "patience", jit.Patience(patience, patience))
     monkeypatch.setattr(jit, "_paid", set())
     monkeypatch.setattr(jit, "ready", {})
     monkeypatch.setattr(jit, "_spent", defaultdict(float))

@@ -62,16 +62,37 @@ def test_marginals_found_in_several_parts(rng):
         check_questions(rng, *random_network(rng))
 
 
+def slice_everything(patch):
+    patch.setattr(solve, "AT_ONCE", 0.0)
+    patch.setattr(solve, "SECONDS_AN_ENTRY", math.inf)
+    patch.setattr(slices, "WORTH_SHARING", 0)
+    patch.setattr(slices.Sliced, "time", property(lambda sliced: 1 / sliced.slices))
+    patch.setenv("ODDSMITH_THREADS", "5")
+
+
 @given(rngs)
 def test_slices(rng):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(lowering, "SMALL", rng.choice([0, 256]))
-        patch.setattr(solve, "AT_ONCE", 0.0)
-        patch.setattr(solve, "SECONDS_AN_ENTRY", math.inf)
-        patch.setattr(slices, "WORTH_SHARING", 0)
-        patch.setattr(slices.Sliced, "time", property(lambda sliced: 1 / sliced.slices))
-        patch.setenv("ODDSMITH_THREADS", "5")
+        slice_everything(patch)
         check_questions(rng, *random_model(rng))
+
+
+def test_slices_keep_a_situation_too_rare_for_a_float(monkeypatch):
+    slice_everything(monkeypatch)
+    net = od.Network(
+        [
+            od.Chance("Cause", 0.5),
+            od.Chance("Sign", {True: 1, False: 0}, "Cause"),
+            od.Chance("Effect", {True: 0.9, False: 0.2}, "Cause"),
+            od.Decision("Act", [True, False], "Sign"),
+            od.Utility("Gain", "count(Act = Effect)"),
+        ]
+    )
+    rare = [od.Likelihood("Cause", {True: 1e-200, False: 1})] * 3
+    assert not net.independent("Sign", "Effect", rare)
+    rule = net.decide(rare).policy["Act"].rules[0]
+    assert (rule.choice, rule.utilities) == (True, close({True: 0.9, False: 0.1}))
 
 
 @given(rngs)

@@ -12,13 +12,14 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 
 from oddsmith.engine.graph import Array
 from oddsmith.engine.lanes.loops import MISSING
+from oddsmith.engine.numbers import smoothed
 from oddsmith.errors import ImpossibleEvidence, QueryError
 from oddsmith.language.values import State
 from oddsmith.language.vocabulary import Variable
 from oddsmith.models.network import Network
 from oddsmith.nodes.kinds import Chance
 from oddsmith.reasoning.cases.discovery import seen_in, states_of
-from oddsmith.reasoning.cases.learning import check_amount, smoothed
+from oddsmith.reasoning.cases.learning import check_amount
 from oddsmith.reasoning.cases.matching import read_cases
 from oddsmith.reasoning.cases.sheets import Column, Sheet, sheet_of
 
@@ -72,7 +73,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def network_(self) -> Network:
         """The model as a network: the class, named `target_`, is the parent of every column."""
         check_is_fitted(self)
-        root = Chance(self.target_, smoothed(self.class_count_, 0), states=self.classes_.tolist())
+        root = Chance(self.target_, smoothed(self.class_count_), states=self.classes_.tolist())
         features = zip(self._features, (self._likelihoods[rows].T for rows in self._rows()), strict=True)
         return Network([root, *(Chance(f.name, table, root.name, f.states) for f, table in features)])
 
@@ -88,7 +89,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Array:
         """For each row, the probability of each of `classes_`."""
-        return smoothed(np.exp(self._scores(X)), 0)
+        return smoothed(np.exp(self._scores(X)))
 
     def _scores(self, X: Any) -> Array:
         """Log odds against each row's best class. With one parent, the sum over worlds is a sum of logs."""

@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from oddsmith.engine import jit
-from oddsmith.engine.running.addresses import entries_of, list_ones
 from oddsmith.engine.graph import NONE, Array, Graph
 from oddsmith.engine.jit import allocating, inlined, kernel
 from oddsmith.engine.jobs import SECONDS_A_FACTOR, ancestors, execute, prepare_well
 from oddsmith.engine.numbers import BITS, Weight, exceeds, times
 from oddsmith.engine.plan import FUNCTION, MAXIMUM, STEP
+from oddsmith.engine.running.addresses import entries_of, list_ones
 
 
 def best(graph: Graph, findings: Sequence[int], targets: Array, count: int) -> list[tuple[Array, Weight]]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 NONE = -1
+NO_INTEGERS, NO_FLOATS = np.empty(0, np.int64), np.empty(0)
 UNMEASURED = 1e300  # a span that makes a run measure the table itself
 
 VARIABLE = np.dtype(
@@ -72,8 +73,8 @@ class Graph:
     @classmethod
     def of(cls, sizes: Sequence[int], factors: Sequence[Factor], exact: bool) -> Self:
         """A model's graph. Its tables are measured here, once, so that no question has to."""
-        one, integers = np.ones(1, object if exact else float), np.empty(0, np.int64)
-        empty = cls(np.empty(0, VARIABLE), np.empty(0, FACTOR), integers, one, integers, np.empty(0, object), 0, exact)
+        one, records = np.ones(1, object if exact else float), (np.empty(0, VARIABLE), np.empty(0, FACTOR))
+        empty = cls(*records, NO_INTEGERS, one, NO_INTEGERS, np.empty(0, object), 0, exact)
         graph = empty.extended(sizes, factors)
         dense = ~graph.factors["function"]
         starts, present = graph.factors["origin"][dense], graph.values != 0
@@ -116,6 +117,16 @@ class Graph:
     def parents(self, variable: int) -> list[int]:
         factor = self._lists[0][variable]
         return [] if factor == NONE else self.scope(factor)[:-1]
+
+    def unpacked(self) -> list[Factor]:
+        """The factors of a graph of floats again, each table with its variables' axes."""
+        factors = []
+        for index, row in enumerate(self.factors):
+            scope, kinds = self.scope(index), {kind: bool(row[kind]) for kind in Factor._field_defaults}
+            shape = self.variables["size"][scope[: len(scope) - kinds["function"]]].tolist()
+            table = (self.outputs if kinds["function"] else self.values)[row["origin"] :][: math.prod(shape)]
+            factors.append(Factor(tuple(scope), table.reshape(shape), **kinds))
+        return factors
 
     def extended(self, sizes: Sequence[int], factors: Sequence[Factor]) -> Self:
         """This graph with more variables, numbered on from its own, and more factors.

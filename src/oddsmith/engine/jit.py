@@ -6,18 +6,22 @@ import threading
 import zlib
 from collections import defaultdict
 from collections.abc import Callable
-from functools import partial, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Seconds of plain Python. Loading cached kernels takes about half a second, which one job must
-# outweigh. Many small jobs are a sign of many more to come, so they get less patience.
-ONE_JOB = 0.4
-MANY_JOBS = 0.1
-FEW = 8
 
+class Patience(NamedTuple):
+    """The seconds of plain Python to put up with, since loading cached kernels takes about half a second."""
+
+    one_job: float = 0.4
+    in_all: float = 0.1  # Many small jobs are a sign of many more to come.
+    counted: float = 0.0125  # the most that one job adds to those
+
+
+patience = Patience()
 _OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz", "nnan"}}
 _unregistered: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, Any]]] = []
 _compiled: dict[Callable[..., Any], Any] = {}
@@ -78,8 +82,8 @@ def choose(function: F, seconds: float, account: str = "floats") -> F:
     Code that is compiled separately keeps a separate `account`, so rare work never waits for a compile.
     """
     if account not in _paid:
-        _spent[account] += min(seconds, MANY_JOBS / FEW)
-        if seconds < ONE_JOB and _spent[account] < MANY_JOBS:
+        _spent[account] += min(seconds, patience.counted)
+        if seconds < patience.one_job and _spent[account] < patience.in_all:
             return function
         _paid.add(account)
     compiled = _compiled.get(function) or _compile(function)
@@ -109,8 +113,8 @@ def prefer_compiled() -> None:
 
 def be_patient(one_job: float, in_all: float) -> None:
     """Stay with plain Python for jobs up to so many seconds, as a program that knows its own future may prefer."""
-    global ONE_JOB, MANY_JOBS, FEW
-    ONE_JOB, MANY_JOBS, FEW = one_job, in_all, 1
+    global patience
+    patience = Patience(one_job, in_all, counted=in_all)
 
 
 def _compile(function: Callable[..., Any]) -> Any:
@@ -123,7 +127,7 @@ def _compile(function: Callable[..., Any]) -> Any:
             _register(*_unregistered.pop())
         if function not in _compiled:
             # Numba's cache notices edits to the entry's own file only, so name it after all the sources.
-            function.__qualname__ += f"_{_fingerprint(function):08x}"
+            function.__qualname__ += f"_{_fingerprint():08x}"
             try:
                 _compiled[function] = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
             except RuntimeError:  # No folder can be written, not even the user's cache.
@@ -141,10 +145,9 @@ def _register(called: Callable[..., Any], source: Callable[..., Any], options: d
     overload(called, jit_options=_OPTIONS | options, strict=False, inline=inline)(implement)
 
 
-def _fingerprint(function: Callable[..., Any]) -> int:
-    folders = {Path(__file__).parent, Path(function.__code__.co_filename).parent}
-    sources = sorted(source for folder in folders for source in folder.glob("*.py"))
-    return zlib.crc32(b"".join(source.read_bytes() for source in sources))
+@cache
+def _fingerprint() -> int:
+    return zlib.crc32(b"".join(source.read_bytes() for source in sorted(Path(__file__).parent.rglob("*.py"))))
 
 
 def _announce_compiles() -> None:

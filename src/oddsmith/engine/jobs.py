@@ -7,15 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.engine import jit, memory
-from oddsmith.engine.graph import NONE, Array, Graph
+from oddsmith.engine.graph import NO_FLOATS, NO_INTEGERS, NONE, Array, Graph
 from oddsmith.engine.numbers import BITS, Weight, widen
 from oddsmith.engine.pipeline import PLAN_WORK, plan_and_run
 from oddsmith.engine.plan import FACTOR, FUNCTION, MARGINALS, Plan
-from oddsmith.engine.running.run import UNGUARDED, run
 from oddsmith.engine.planning.simplify import simplify
+from oddsmith.engine.running.run import UNGUARDED, run
 from oddsmith.engine.threads import in_background
-
-NO_INTEGERS, NO_FLOATS = np.empty(0, np.int64), np.empty(0)
 
 # Rough costs, which decide only how much to search and when to compile. Work is in multiplications.
 FIRST_SEARCH = 1e7

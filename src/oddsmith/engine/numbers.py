@@ -5,6 +5,7 @@ the power of BASE that multiplies it. Zero is 0j.
 """
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -52,10 +53,18 @@ def conditioned(table: Array) -> Array:
     return np.asarray(table / np.where(sums == 0, 1, sums))
 
 
-def widen(values: Array) -> Array:
+def smoothed(counts: Array, prior: float = 0) -> Array:
+    """Rows of probabilities, with `prior` added to every count. A row that is all zeros even so becomes even."""
+    counts = counts + prior
+    return conditioned(counts + (counts.sum(axis=-1, keepdims=True) == 0))
+
+
+def widen(values: Array, exponent: Any = 0) -> Array:
+    """Floats, times 2**exponent, as wide numbers."""
     mantissas, exponents = np.frexp(values)
+    exponents = np.where(values, exponents + exponent, 0).astype(np.int64)
     powers = -(-exponents // BITS)
-    return np.asarray(np.ldexp(mantissas, exponents - powers * BITS) + 1j * powers)
+    return np.asarray(np.ldexp(mantissas, (exponents - powers * BITS).astype(np.int32)) + 1j * powers)
 
 
 def narrow(values: Array, exponent: Any = 0) -> Array:
@@ -68,10 +77,22 @@ def narrowed(values: Array) -> Array:
     return narrow(values) if values.dtype == complex else values
 
 
-def narrow_rows(rows: Array) -> Array:
-    """Wide numbers as floats, each row scaled so that its largest entries survive."""
-    powers = np.where(rows.real > 0, rows.imag, -1e15)
-    return narrow(rows, -BITS * powers.max(axis=1, keepdims=True))
+def narrow_together(values: Array, axis: int) -> tuple[Array, Array]:
+    """Wide numbers as floats, and the exponent that each line along `axis` gave up so that its largest survive."""
+    exponents = BITS * values.imag.max(axis, keepdims=True, where=values.real > 0, initial=values.imag.min())
+    return narrow(values, -exponents), exponents.squeeze(axis)
+
+
+def blended(parts: Iterable[tuple[Array, Weight]], wide: bool) -> Array:
+    """The sum of each array times its weight. If `wide` it is in wide numbers, and loses nothing however small."""
+    if not wide:
+        return np.asarray(sum(values * weight.value() for values, weight in parts))
+    terms = []
+    for values, weight in parts:
+        mantissa, exponent = math.frexp(weight.mantissa)
+        terms.append(widen(values.real * mantissa, BITS * values.imag + exponent + weight.exponent))
+    floats, exponents = narrow_together(np.array(terms), 0)
+    return widen(floats.sum(axis=0), exponents)
 
 
 @inlined

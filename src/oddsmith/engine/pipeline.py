@@ -6,9 +6,9 @@ from oddsmith.engine.graph import Array
 from oddsmith.engine.jit import allocating
 from oddsmith.engine.plan import DERIVATIVES, TABLE_OF_TARGETS
 from oddsmith.engine.planning.planner import make_plan
-from oddsmith.engine.running.run import run
 from oddsmith.engine.planning.simplify import simplify
 from oddsmith.engine.planning.support import drop_impossible
+from oddsmith.engine.running.run import run
 
 PLAN_WORK = 600  # multiplications that take as long as planning does for one factor
 SEARCH_SHARE = 0.2  # of a run's time, to spend looking for a better plan

@@ -12,11 +12,11 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from oddsmith.engine import jit
-from oddsmith.engine.running.addresses import entries_of, ones_of
-from oddsmith.engine.graph import Array, Graph
-from oddsmith.engine.jobs import NO_INTEGERS, Job, Outcome, execute, prepare_well
-from oddsmith.engine.numbers import narrow_rows
+from oddsmith.engine.graph import NO_INTEGERS, Array, Graph
+from oddsmith.engine.jobs import Job, Outcome, execute, prepare_well
+from oddsmith.engine.numbers import narrow_together
 from oddsmith.engine.plan import FUNCTION, SAMPLES, STEP
+from oddsmith.engine.running.addresses import entries_of, ones_of
 from oddsmith.errors import ImpossibleEvidence
 
 BLOCK = 1 << 22  # weights to hold at once
@@ -83,7 +83,9 @@ def _options(graph: Graph, job: Job, outcome: Outcome, index: int, entries: Arra
     else:
         left = entries_of(tables[step["left"]], outcome.space).reshape(-1, step["inner"])[rows]
     weights = left.real * right.real
-    return narrow_rows(weights + 1j * (left.imag + right.imag)) if right.dtype == complex else np.asarray(weights)
+    if right.dtype == complex:
+        return narrow_together(weights + 1j * (left.imag + right.imag), 1)[0]
+    return np.asarray(weights)
 
 
 def _from_its_table(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from oddsmith.engine.graph import Array, Graph
-from oddsmith.engine.jobs import FIRST_SEARCH, NO_INTEGERS, Job, improve, prepare
+from oddsmith.engine.graph import NO_INTEGERS, Array, Graph
+from oddsmith.engine.jobs import FIRST_SEARCH, Job, improve, prepare
 from oddsmith.engine.plan import MARGINALS
 from oddsmith.engine.slices import Sliced, cut
 

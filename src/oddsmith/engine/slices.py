@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.engine import memory
-from oddsmith.engine.graph import Array, Graph
-from oddsmith.engine.jobs import FIRST_SEARCH, FRACTION_BYTES, LONG, NO_INTEGERS, Job, execute, prepare
-from oddsmith.engine.numbers import Weight, narrowed
+from oddsmith.engine.graph import NO_INTEGERS, Array, Graph
+from oddsmith.engine.jobs import FIRST_SEARCH, FRACTION_BYTES, LONG, Job, execute, prepare
+from oddsmith.engine.numbers import Weight, blended, narrowed
 from oddsmith.engine.plan import FACTOR, FUNCTION, TABLE_OF_TARGETS
 from oddsmith.engine.planning.simplify import finding
 from oddsmith.engine.threads import in_background, thread_count
@@ -63,12 +63,12 @@ def cut(whole: Job, graph: Graph, targets: Array) -> Sliced:
     return best or Sliced(whole, {})
 
 
-def run_slices(sliced: Sliced, graph: Graph, entries: int) -> tuple[Weight, Array]:
-    """The total weight, and the slices' distributions averaged by weight. A single run's may be wide."""
+def run_slices(sliced: Sliced, graph: Graph, entries: int, wide: bool) -> tuple[Weight, Array]:
+    """The total weight, and the slices' distributions averaged by weight: in floats, or perhaps `wide` numbers."""
 
     def run(job: Job, halt: Array) -> tuple[Weight, Array]:
         outcome = execute(graph, job, entries, halt)
-        return outcome.weight, outcome.answer
+        return outcome.weight, outcome.answer if wide else narrowed(outcome.answer)
 
     if not sliced.cuts and (sliced.work < LONG or not sliced.job.fits):
         return run(sliced.job, NO_INTEGERS)
@@ -77,7 +77,7 @@ def run_slices(sliced: Sliced, graph: Graph, entries: int) -> tuple[Weight, Arra
     for weight, part in parts:
         if weight.mantissa:
             before, total = total, total.plus(weight)
-            answer = narrowed(answer) * before.over(total).value() + narrowed(part) * weight.over(total).value()
+            answer = blended([(answer, before.over(total)), (part, weight.over(total))], wide and not graph.exact)
     return total, answer
 
 

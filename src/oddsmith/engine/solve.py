@@ -7,18 +7,9 @@ from fractions import Fraction
 import numpy as np
 
 from oddsmith.engine import jit, memory
-from oddsmith.engine.graph import Array, Graph
-from oddsmith.engine.jobs import (
-    FIRST_SEARCH,
-    NO_INTEGERS,
-    SECONDS_A_FACTOR,
-    SECONDS_AN_ENTRY,
-    Job,
-    execute,
-    prepare,
-    prepare_well,
-)
-from oddsmith.engine.numbers import Number, Weight, conditioned, narrow, narrow_rows, narrowed
+from oddsmith.engine.graph import NO_INTEGERS, Array, Graph
+from oddsmith.engine.jobs import FIRST_SEARCH, SECONDS_A_FACTOR, SECONDS_AN_ENTRY, Job, execute, prepare, prepare_well
+from oddsmith.engine.numbers import Number, Weight, conditioned, narrow, narrow_together
 from oddsmith.engine.pipeline import plan_and_run
 from oddsmith.engine.plan import DERIVATIVES, MARGINALS, TABLE_OF_TARGETS, Plan
 from oddsmith.engine.schedule import schedule
@@ -50,7 +41,7 @@ def joint(graph: Graph, findings: Sequence[int], kept: Array, entries: int, wide
 def conditional(graph: Graph, findings: Sequence[int], kept: Array, rows: int, size: int) -> Array:
     """The distribution of the last kept variables given the others, however unlikely they are: 0 if impossible."""
     table = joint(graph, findings, kept, rows * size, wide=True).reshape(rows, size)
-    return conditioned(narrow_rows(table) if table.dtype == complex else table)
+    return conditioned(narrow_together(table, 1)[0] if table.dtype == complex else table)
 
 
 def marginals(graph: Graph, findings: Sequence[int], wanted: Array) -> Array:
@@ -91,7 +82,7 @@ def _solve(
         if planned is None:
             return mantissa, exponent, answer
         job = Job(planned[0], planned[1], Plan(*planned[2]), goal)
-        if not search and job.fits and job.plan.work * SECONDS_AN_ENTRY < jit.ONE_JOB / 2:
+        if not search and job.fits and job.plan.work * SECONDS_AN_ENTRY < jit.patience.one_job / 2:
             return _carry_out([Sliced(job, {})], graph, entries, wide)  # NumPy is done before Numba could load.
     if len(graph.plans) >= PLANS_KEPT:
         graph.plans.clear()
@@ -100,10 +91,10 @@ def _solve(
 
 
 def _carry_out(runs: list[Sliced], graph: Graph, entries: int, wide: bool) -> Solved:
-    weight, answer = run_slices(runs[0], graph, entries)
-    for run in runs[1:]:
-        answer = np.maximum(narrowed(answer), narrowed(run_slices(run, graph, entries)[1]))
-    return weight.mantissa, weight.exponent, answer if wide else narrowed(answer)
+    weight, answer = run_slices(runs[0], graph, entries, wide)
+    for run in runs[1:]:  # Each fills in some of the marginals.
+        answer = np.maximum(answer, run_slices(run, graph, entries, wide)[1])
+    return weight.mantissa, weight.exponent, answer
 
 
 def _key(findings: Sequence[int], targets: Array, goal: int) -> object:

@@ -3,8 +3,8 @@
 import itertools
 import re
 
-from oddsmith.formats.shared.blocks import C_COMMENT, Document, Syntax
 from oddsmith.formats.files import Source
+from oddsmith.formats.shared.blocks import C_COMMENT, Document, Syntax
 from oddsmith.formats.shared.labelled import Reader
 from oddsmith.formats.shared.plain import allowed, plain_nodes, rows_as_text, state_labels
 from oddsmith.models.model import Model

@@ -7,9 +7,9 @@ import re
 
 import numpy as np
 
+from oddsmith.formats.files import Source
 from oddsmith.formats.shared.blocks import C_COMMENT, Block, Document, Syntax, flattened, words
 from oddsmith.formats.shared.draft import Draft, Kind, Numbers
-from oddsmith.formats.files import Source
 from oddsmith.language.spelling import show
 from oddsmith.language.values import as_number
 from oddsmith.models.network import Network

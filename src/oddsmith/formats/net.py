@@ -5,9 +5,9 @@ import re
 
 from oddsmith.engine.graph import Array
 from oddsmith.errors import FormatError
+from oddsmith.formats.files import Source
 from oddsmith.formats.shared.blocks import Block, Document, Syntax, flattened, unquoted, words
 from oddsmith.formats.shared.draft import Draft, Kind
-from oddsmith.formats.files import Source
 from oddsmith.formats.shared.plain import ORIGINAL, allowed, identifiers, plain_nodes, rows_as_text, state_labels
 from oddsmith.language.spelling import show
 from oddsmith.models.model import Model

@@ -10,8 +10,8 @@ import numpy as np
 
 from oddsmith.engine.graph import Array
 from oddsmith.errors import ModelError
-from oddsmith.formats.shared.draft import Draft
 from oddsmith.formats.files import Source
+from oddsmith.formats.shared.draft import Draft
 from oddsmith.formats.shared.plain import plain_nodes, rows_as_text
 from oddsmith.language.spelling import quote
 from oddsmith.models.markov import MarkovNetwork

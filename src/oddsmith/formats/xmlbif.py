@@ -1,7 +1,7 @@
 """XMLBIF 0.2 and 0.3, as JavaBayes, Weka, aGrUM and pgmpy write them."""
 
-from oddsmith.formats.shared.draft import Draft, Kind, Row
 from oddsmith.formats.files import Source
+from oddsmith.formats.shared.draft import Draft, Kind, Row
 from oddsmith.formats.shared.elements import DECLARATION, Element, escaped
 from oddsmith.formats.shared.plain import plain_nodes, rows_as_text, state_labels
 from oddsmith.language.spelling import show

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 from oddsmith.engine.graph import Array, Factor, Graph
-from oddsmith.engine.numbers import conditioned
+from oddsmith.engine.numbers import smoothed
 from oddsmith.errors import ModelError
 from oddsmith.language.spelling import listing
 from oddsmith.models.model import Model
@@ -94,9 +94,7 @@ class Joint(Model):
         for (name, states), (axis, parents) in zip(
             self.variables.items(), factoring.families(table, tolerance).items(), strict=True
         ):
-            rows = marginal(table, [*parents, axis])
-            # Where the parents' states cannot occur, any row will do.
-            rows = conditioned(rows + (rows.sum(axis=-1, keepdims=True) == 0))
+            rows = smoothed(marginal(table, [*parents, axis]))  # Where the parents' states cannot occur, any will do.
             nodes.append(Chance(name, rows, self._names(parents), states))
         return Network._made_from((nodes,), self.is_exact)
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from oddsmith.engine import jobs
+from oddsmith.engine.graph import NO_INTEGERS
 from oddsmith.engine.memory import show_bytes
 from oddsmith.engine.plan import MARGINALS, STEP
 from oddsmith.engine.schedule import schedule
@@ -30,7 +31,7 @@ class Cost(NamedTuple):
 
 def cost(domain: Domain, given: Evidence) -> Cost:
     with domain.naming_conflicts(given):
-        graph, findings, _ = domain.pose(given, (), jobs.NO_INTEGERS)
+        graph, findings, _ = domain.pose(given, (), NO_INTEGERS)
     whole = jobs.prepare(graph, findings, domain.named, MARGINALS, jobs.FIRST_SEARCH, prune=True)
     runs = schedule(whole, graph, findings, domain.named)
     plans = [run.job.plan for run in runs]

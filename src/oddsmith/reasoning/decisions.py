@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.engine import solve
-from oddsmith.engine.graph import NONE, Array, Factor
-from oddsmith.engine.jobs import NO_INTEGERS
+from oddsmith.engine.graph import NO_INTEGERS, NONE, Array, Factor
 from oddsmith.errors import QueryError, TooLarge
 from oddsmith.language.evidence import Evidence
 from oddsmith.language.spelling import listing, show

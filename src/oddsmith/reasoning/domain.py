@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from oddsmith.engine import jobs, solve
-from oddsmith.engine.graph import NONE, Array, Factor, Graph
+from oddsmith.engine.graph import NO_INTEGERS, NONE, Array, Factor, Graph
 from oddsmith.engine.planning.simplify import STATE_BITS, finding
 from oddsmith.errors import ImpossibleEvidence, ModelError, QueryError, TooLarge
 from oddsmith.language.evidence import Evidence, Finding, read_evidence
@@ -129,7 +129,7 @@ class Undecided(Domain):
         targets = [*(self.named if about is None else about), *(r.variable for r in reads if r.variable != NONE)]
         sizes = jobs.ancestors(graph, findings, np.array(targets, np.int64))
         if undecided := [decision for decision in self.decisions if sizes[decision.number] > 1]:
-            in_evidence = jobs.ancestors(graph, findings, jobs.NO_INTEGERS)
+            in_evidence = jobs.ancestors(graph, findings, NO_INTEGERS)
             culprit = max(undecided, key=lambda decision: in_evidence[decision.number] > 1)
             raise QueryError(
                 f"The {'evidence' if in_evidence[culprit.number] > 1 else 'question'} depends on the decision "

@@ -7,8 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from oddsmith.engine import solve
-from oddsmith.engine.graph import NONE, Array
-from oddsmith.engine.jobs import NO_INTEGERS
+from oddsmith.engine.graph import NO_INTEGERS, NONE, Array
 from oddsmith.engine.numbers import Number, Weight
 from oddsmith.errors import ImpossibleEvidence, QueryError
 from oddsmith.language.binding import Binder

@@ -11,8 +11,7 @@ import numpy as np
 
 from oddsmith.drawing.text import columns, show_number
 from oddsmith.engine import solve
-from oddsmith.engine.graph import Array, Graph
-from oddsmith.engine.jobs import NO_INTEGERS
+from oddsmith.engine.graph import NO_INTEGERS, Array, Graph
 from oddsmith.errors import ImpossibleEvidence, QueryError
 from oddsmith.language.evidence import Evidence
 from oddsmith.language.spelling import show, spell

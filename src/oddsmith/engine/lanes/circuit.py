@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.engine.running.addresses import list_ones, walk
 from oddsmith.engine.graph import NONE, Array
 from oddsmith.engine.jit import allocating, inlined, kernel
 from oddsmith.engine.plan import FACTOR, FUNCTION, STEP, Plan
+from oddsmith.engine.running.addresses import list_ones, walk
 from oddsmith.engine.running.run import SAFE
 
 # What a stage does, and what the three numbers of each of its terms are.

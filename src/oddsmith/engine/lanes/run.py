@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.engine import jit, memory
-from oddsmith.engine.graph import NONE, Array
-from oddsmith.engine.jobs import NO_FLOATS, NO_INTEGERS
+from oddsmith.engine.graph import NO_FLOATS, NO_INTEGERS, NONE, Array
 from oddsmith.engine.lanes.circuit import wire
 from oddsmith.engine.lanes.groups import Cases, Group
 from oddsmith.engine.lanes.loops import LOST
 from oddsmith.engine.lanes.sweep import sweep
-from oddsmith.engine.numbers import BITS, conditioned, narrow, widen
+from oddsmith.engine.numbers import conditioned, narrow, narrow_together, widen
 from oddsmith.engine.running.run import UNGUARDED
 from oddsmith.engine.threads import thread_count
 
@@ -59,8 +58,8 @@ def in_lanes(group: Group, cases: Cases, tally: Tally | None, compiled: bool) ->
         compiled = jit.choose(sweep, SECONDS_TO_WIRE * group.terms * len(lost), "wide lanes") is not sweep
         again = cases.taken(lost), tally.taken(lost) if tally else NOTHING
         wide, _, more = _run(group, *again, compiled, widen(group.graph.values))
-        exponents = BITS * wide.imag.max(axis=0, where=wide != 0, initial=wide.imag.min())
-        masses[:, lost], logs[lost] = narrow(wide, -exponents), exponents * math.log(2)
+        masses[:, lost], exponents = narrow_together(wide, 0)
+        logs[lost] = exponents * math.log(2)
         counts += narrow(more)
     with np.errstate(divide="ignore"):
         return Answers(conditioned(masses.T).T, logs + np.log(masses.sum(axis=0)), counts)

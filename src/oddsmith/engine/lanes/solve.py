@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsmith.engine import memory, solve
-from oddsmith.engine.graph import Array, Graph
-from oddsmith.engine.jobs import NO_INTEGERS
+from oddsmith.engine.graph import NO_INTEGERS, Array, Graph
 from oddsmith.engine.lanes.groups import BYTES_A_TERM, Cases, Group, Question, divided
 from oddsmith.engine.lanes.run import Answers, Tally, in_lanes, worth_compiling
 from oddsmith.engine.threads import in_parallel

@@ -6,8 +6,8 @@ import numpy as np
 
 from oddsmith.engine.graph import NONE, Array
 from oddsmith.engine.jit import allocating, inlined, kernel
-from oddsmith.engine.planning.order import HOPELESS, elimination_ranks
 from oddsmith.engine.plan import AXIS, FACTOR, FUNCTION, MAXIMUM, ONES, STEP, TABLE, TABLE_OF_TARGETS
+from oddsmith.engine.planning.order import HOPELESS, elimination_ranks
 from oddsmith.engine.planning.steps import USE, add_axis, add_step, multiply_by_ones, open_table, pair_up
 
 NEARBY = 8  # how many partners a table considers, so that a hub with thousands of factors stays linear

@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from oddsmith.engine.running.addresses import entries_of, list_ones, walk
 from oddsmith.engine.graph import NONE, Array
 from oddsmith.engine.jit import allocating, inlined, kernel
+from oddsmith.engine.numbers import plus
+from oddsmith.engine.plan import DERIVATIVES, FACTOR, FUNCTION, MARGINALS, STEP, TABLE_OF_TARGETS
+from oddsmith.engine.running.addresses import entries_of, list_ones, walk
 from oddsmith.engine.running.kernels import (
     Shape,
     add_rows,
@@ -25,8 +27,6 @@ from oddsmith.engine.running.kernels import (
     scale,
     scatter,
 )
-from oddsmith.engine.numbers import plus
-from oddsmith.engine.plan import DERIVATIVES, FACTOR, FUNCTION, MARGINALS, STEP, TABLE_OF_TARGETS
 
 SAFE = 2.0**480
 UNGUARDED = 0.0  # a span that never grows, for numbers that cannot underflow

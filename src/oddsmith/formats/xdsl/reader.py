@@ -6,8 +6,8 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from oddsmith.formats.shared.draft import Draft, Kind, Row
 from oddsmith.formats.files import Source
+from oddsmith.formats.shared.draft import Draft, Kind, Row
 from oddsmith.formats.shared.elements import Element
 from oddsmith.formats.shared.plain import ORIGINAL
 from oddsmith.formats.xdsl.payoffs import Payoff, Payoffs, Term

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.engine.graph import Array, Factor, Graph
+from oddsmith.engine.numbers import smoothed
 from oddsmith.errors import ModelError
 from oddsmith.language.spelling import listing, quote, show
 from oddsmith.language.values import State, fold
@@ -16,7 +17,7 @@ from oddsmith.nodes.assembly import declared
 from oddsmith.nodes.rows import MOST_ROUNDING, check_names
 from oddsmith.nodes.tables import shape_of
 from oddsmith.reasoning.cases.discovery import seen_in, states_of
-from oddsmith.reasoning.cases.learning import Settings, check_amount, estimate, smoothed
+from oddsmith.reasoning.cases.learning import Settings, check_amount, estimate
 from oddsmith.reasoning.cases.matching import is_marker, number_in, read_cases
 from oddsmith.reasoning.cases.parts import parts_of
 from oddsmith.reasoning.cases.sheets import Column, Sheet, sheet_of

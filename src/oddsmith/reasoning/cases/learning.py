@@ -14,9 +14,9 @@ from oddsmith.engine.lanes import solve
 from oddsmith.engine.lanes.groups import Cases
 from oddsmith.engine.lanes.loops import MISSING
 from oddsmith.engine.lanes.run import Tally
+from oddsmith.engine.numbers import smoothed
 from oddsmith.errors import QueryError
 from oddsmith.nodes.kinds import Chance, Node
-from oddsmith.nodes.rows import normalised
 from oddsmith.reasoning.cases.matching import match_headers, read_cases
 from oddsmith.reasoning.cases.parts import parts_of
 from oddsmith.reasoning.cases.scoring import impossible_row
@@ -57,7 +57,7 @@ def fit(domain: Domain, nodes: Iterable[Node], cases: Any, settings: Settings) -
 def estimate(domain: Domain, learned: Array, cases: Any, settings: Settings) -> list[Array]:
     """For each `learned` factor, a table whose rows sum to 1. One that is not conditional is a single row."""
     _check(settings)
-    factors = _factors(domain.graph)
+    factors = domain.graph.unpacked()
     parts = parts_of(cases).then(partial(_read, domain, factors, learned, settings.ignore))
     tallies = parts.each(partial(_count, factors))
     size = sum(size for size, _, _ in tallies)
@@ -88,12 +88,6 @@ def estimate(domain: Domain, learned: Array, cases: Any, settings: Settings) -> 
     return tables
 
 
-def smoothed(counts: Array, prior: float) -> Array:
-    """Rows of probabilities. A row with no cases and no prior is even."""
-    counts = counts + prior
-    return normalised(counts + (counts.sum(axis=-1, keepdims=True) == 0), exact=False)
-
-
 def check_amount(name: str, value: object, error: type[QueryError] = QueryError) -> None:
     if not isinstance(value, Real) or not 0 <= float(value) < 1e100:
         raise error(f"The {name} must be a number, zero or more, not {value!r}.")
@@ -104,17 +98,6 @@ def _check(settings: Settings) -> None:
     check_amount("tolerance", settings.tolerance)
     if not isinstance(settings.rounds, Integral) or settings.rounds < 1:
         raise QueryError(f"The rounds must be a whole number, 1 or more, not {settings.rounds!r}.")
-
-
-def _factors(graph: Graph) -> list[Factor]:
-    """The graph's factors again, each table with its variables' axes."""
-    factors = []
-    for index, row in enumerate(graph.factors):
-        scope, kinds = graph.scope(index), {kind: bool(row[kind]) for kind in Factor._field_defaults}
-        shape = graph.variables["size"][scope[: len(scope) - kinds["function"]]].tolist()
-        table = (graph.outputs if kinds["function"] else graph.values)[row["origin"] :][: math.prod(shape)]
-        factors.append(Factor(tuple(scope), table.reshape(shape), **kinds))
-    return factors
 
 
 def _rows(factor: Factor, table: Array) -> Array:

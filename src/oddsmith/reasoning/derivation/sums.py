@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.engine import solve
-from oddsmith.engine.graph import NONE, Array, Factor
-from oddsmith.engine.jobs import NO_INTEGERS
+from oddsmith.engine.graph import NO_INTEGERS, NONE, Array, Factor
 from oddsmith.engine.planning.simplify import finding
 from oddsmith.language.binding import Binder
 from oddsmith.language.evidence import Evidence, Finding, read_evidence
