@@ -9,8 +9,6 @@ import pytest
 from serving import MARKUP, marked_up
 
 import oddsmith as od
-from oddsmith.drawing import tables
-from oddsmith.drawing.diagram import diagram
 from oddsmith.drawing.markup import percent
 
 
@@ -69,7 +67,7 @@ def test_open_decisions_are_drawn_as_best_made():
 
 
 def test_undirected_models_link_what_depends_directly():
-    assert diagram(od.example("dentist-weather")).links == [(0, 1), (0, 2)]
+    assert od.example("dentist-weather").portrait().diagram.links == [(0, 1), (0, 2)]
     chain = od.MarkovNetwork(dict.fromkeys("ABC", ("x", "y")), [(["B", "A"], np.eye(2) + 1), (["B", "C"], np.eye(2))])
     root = ElementTree.fromstring(chain.draw("C = x"))
     assert (len(of_class(root, "line")), of_class(root, "arrow")) == (2, [])
@@ -78,7 +76,7 @@ def test_undirected_models_link_what_depends_directly():
 
 def test_a_neighbourhood_has_the_nearest_cards_and_their_links():
     chain = [od.Chance("X0", 0.5), *(od.Formula(f"X{i}", f"not X{i - 1}") for i in range(1, 40))]
-    near = diagram(od.Network(chain)).around(20)
+    near = od.Network(chain).portrait().diagram.around(20)
     assert [card.number for card in near.cards] == list(range(16, 25))
     assert near.links == [(i, i + 1) for i in range(16, 24)]
 
@@ -89,7 +87,7 @@ def test_names_stay_text():
     decided = net.following(net.decide())
     for result in (decided.marginals(), net.distribution(MARKUP), decided.rank_tests("<u>")):
         assert MARKUP in text(result._repr_html_())
-    assert MARKUP in text(tables.standalone(tables.derivation(net.explain('P("<u>")'))))
+    assert MARKUP in text("<p>" + net.explain('P("<u>")').to_html() + "</p>")
     assert "If <a>" in text(net.decide()._repr_html_())
 
 

@@ -12,5 +12,6 @@ PUBLIC = [getattr(module, name) for module in (od, wumpus) for name in module.__
 def test_every_public_name_has_a_docstring(thing):
     members = {name: member for name, member in vars(thing).items() if inspect.isclass(thing) and name[0] != "_"}
     own = [name for name, member in members.items() if inspect.isroutine(member) or isinstance(member, property)]
-    assert inspect.getdoc(thing)
+    assert thing.__doc__
+    assert not thing.__doc__.startswith(f"{thing.__name__}(")  # which Python writes for a class of fields
     assert [name for name in own if not inspect.getdoc(getattr(thing, name))] == []

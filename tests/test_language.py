@@ -141,6 +141,14 @@ def test_bad_likelihoods(weight):
         od.Likelihood("Test", {"pos": weight, "neg": 1})
 
 
+@pytest.mark.parametrize("truth", [True, np.True_])
+def test_true_is_1_only_where_the_states_are_0_and_1(truth):
+    net = od.Network([od.Chance("Bit", {0: 0.75, 1: 0.25}), od.Chance("Die", range(1, 7))])
+    assert net.marginals({"Bit": truth})["Bit"][1] == 1
+    with pytest.raises(od.QueryError, match="Die has no state"):
+        net.marginals({"Die": truth})
+
+
 def test_loose_matches_must_be_unique():
     net = od.Network([od.Chance("ab", ["x", "X", "AB"]), od.Chance("AB", ["x", "y"])])
     assert net.probability("ab = X") == pytest.approx(1 / 3)

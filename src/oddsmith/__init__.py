@@ -14,6 +14,7 @@ from oddsmith.models.markov import MarkovNetwork
 from oddsmith.models.model import Model
 from oddsmith.models.network import Network
 from oddsmith.nodes.kinds import Chance, Decision, Formula, NoisyMax, NoisyOr, Utility
+from oddsmith.reasoning.cost import Cost
 from oddsmith.reasoning.deduction import Bounds, deduce
 from oddsmith.reasoning.derivation.result import Derivation
 from oddsmith.reasoning.results import Distribution, Marginals, Ranking
@@ -26,6 +27,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Bounds",
     "Chance",
+    "Cost",
     "Decision",
     "Derivation",
     "Distribution",

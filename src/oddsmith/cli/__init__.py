@@ -1,4 +1,4 @@
-"""The command line. A command loads a model, makes one call, and prints the result."""
+"""The command line, with a module for each command. What is slow to import waits until its command runs."""
 
 import io
 import sys
@@ -6,21 +6,21 @@ import sys
 import click
 
 import oddsmith
-from oddsmith.cli import cases, convert, decisions, deduce, explore, info, questions, wumpus
+from oddsmith.cli import ask, convert, decide, deduce, diagnose, explore, fit, info, marginals, predict, wumpus
 from oddsmith.engine import jit
 from oddsmith.errors import OddsmithError
 
 
 @click.group(
     commands=[
-        questions.ask,
-        questions.marginals,
+        ask.ask,
+        marginals.marginals,
         info.info,
         deduce.deduce,
-        decisions.diagnose,
-        decisions.decide,
-        cases.predict,
-        cases.fit,
+        diagnose.diagnose,
+        decide.decide,
+        predict.predict,
+        fit.fit,
         convert.convert,
         explore.explore,
         wumpus.wumpus,

@@ -17,6 +17,8 @@ with_given = click.option(
     help="Evidence: any proposition, or a UAI file ending in .evid. May be repeated.",
     callback=lambda _context, _option, texts: [od.load_evidence(t) if t.endswith(".evid") else t for t in texts],
 )
+with_cases = click.argument("cases")
+with_ignore = click.option("--ignore", multiple=True, metavar="COLUMN", help="A column not to read. May be repeated.")
 with_exact = click.option("--exact", is_flag=True, help="Compute in fractions.")
 with_json = click.option("--json", is_flag=True, help="Print JSON.")
 

@@ -6,21 +6,23 @@ from typing import Any
 import click
 
 import oddsmith as od
-from oddsmith.cli.arguments import open_model, with_json, with_model
+from oddsmith.cli.arguments import open_model, with_given, with_json, with_model
 from oddsmith.cli.output import print_json, print_text
 from oddsmith.drawing.text import columns, show_count
+from oddsmith.language.evidence import Evidence
 from oddsmith.language.spelling import listing, show
 
 
 @click.command()
 @with_model
+@with_given
 @with_json
-def info(model: str, json: bool) -> None:
+def info(model: str, given: Evidence, json: bool) -> None:
     """Describe a model: its variables, its size, its independent parts and the cost of inference."""
     opened = open_model(model)
     parents = opened.parents if isinstance(opened, od.Network) else {}
     worlds = math.prod(map(len, opened.variables.values()))
-    cost = opened.cost()
+    cost = opened.cost(given)
     facts: dict[str, Any] = {
         "kind": type(opened).__name__,
         "variables": opened.variables,

@@ -4,22 +4,25 @@ import json
 import sys
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, TextIO
 
 from oddsmith.drawing.text import show_number
 
+BARS = {"[█-▏]+": "cyan"}
 
-def print_text(text: object) -> None:
-    """Print as it is, with the bars in colour on a terminal. Nothing in the text is read as markup."""
-    if not sys.stdout.isatty():
-        print(text)
+
+def print_text(text: object, colours: Mapping[str, str] = BARS, file: TextIO | None = None) -> None:
+    """Print as it is, and on a terminal with a colour for each pattern. Nothing in the text is read as markup."""
+    if not (file or sys.stdout).isatty():
+        print(text, file=file)
         return
     from rich.console import Console
     from rich.text import Text
 
     styled = Text(str(text))
-    styled.highlight_regex(r"[█-▏]+", "cyan")
-    Console().print(styled, soft_wrap=True)
+    for pattern, colour in colours.items():
+        styled.highlight_regex(pattern, colour)
+    Console(file=file).print(styled, soft_wrap=True)
 
 
 def print_json(result: Any) -> None:

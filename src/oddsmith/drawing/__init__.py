@@ -1,1 +1,1 @@
-"""Models as SVG and results as HTML. The explorer, notebooks and saved pictures all draw with this."""
+"""Text tables, HTML and SVG from plain values. The terminal, the explorer and notebooks all draw with this."""

@@ -1,24 +1,19 @@
 """What a picture of a model shows: a card for each node, the links between them, and the beliefs on each card."""
 
-from __future__ import annotations
-
-import itertools
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, Self
 
 from oddsmith.drawing.markup import percent
 from oddsmith.errors import TooLarge
-from oddsmith.language.evidence import Evidence
 from oddsmith.language.values import State
-from oddsmith.nodes.kinds import Decision, Utility
-
-if TYPE_CHECKING:
-    from oddsmith.models.model import Model
 
 MOST_CARDS = 5_000
 MOST_LINKS = 20_000
 MOST_ROWS = 64
 NEARBY, MOST_NEIGHBOURS = 9, 60
+
+States = Mapping[str, tuple[State, ...]]
 
 
 class Card(NamedTuple):
@@ -38,7 +33,22 @@ class Diagram(NamedTuple):
     links: list[tuple[int, int]]
     directed: bool
 
-    def around(self, centre: int) -> Diagram:
+    @classmethod
+    def of(cls, kinds: Mapping[str, str], states: States, pairs: Iterable[tuple[str, str]], directed: bool) -> Self:
+        """From each node's kind, the states of those that have any, and the pairs of names to link."""
+        _check_count(len(kinds), MOST_CARDS, "nodes")
+        cards: list[Card] = []
+        for name, kind in kinds.items():
+            own = states.get(name, ())
+            cards.append(Card(len(cards), name, kind, own[:MOST_ROWS], len(own[MOST_ROWS:])))
+        number = {card.name: card.number for card in cards}
+        links = [(number[first], number[second]) for first, second in pairs]
+        if not directed:
+            links = sorted({(min(link), max(link)) for link in links})
+        _check_count(len(links), MOST_LINKS, "links")
+        return cls(cards, links, directed)
+
+    def around(self, centre: int) -> "Diagram":
         """A card, those linked to it, and the next nearest while there is room."""
         neighbours = defaultdict(list)
         for first, second in self.links:
@@ -62,64 +72,24 @@ class Row(NamedTuple):
 Beliefs = list[list[Row]]
 
 
-def diagram(model: Model) -> Diagram:
-    nodes = getattr(model, "nodes", None)
-    names = list(nodes or model.variables)
-    _check_count(len(names), MOST_CARDS, "nodes")
-    cards: list[Card] = []
-    for name in names:
-        states = model.variables.get(name, ())
-        kind = type(nodes[name]).__name__.lower() if nodes else "chance"
-        cards.append(Card(len(cards), name, kind, states[:MOST_ROWS], len(states[MOST_ROWS:])))
-    number = {name: position for position, name in enumerate(names)}
-    links = [(number[first], number[second]) for first, second in _links(model)]
-    if not nodes:
-        links = sorted({(min(link), max(link)) for link in links})
-    _check_count(len(links), MOST_LINKS, "links")
-    return Diagram(cards, links, bool(nodes))
+class Readings(NamedTuple):
+    """What a model says under some evidence: marginals, the states that findings leave, and each utility's mean."""
 
+    marginals: Mapping[str, Mapping[State, Any]]
+    allowed: States
+    utilities: Mapping[str, float]
 
-def settled(model: Any, given: Evidence) -> Model:
-    """The model with each open decision made in the best way, so that everything has a probability."""
-    deciding = any(isinstance(node, Decision) for node in getattr(model, "nodes", {}).values())
-    return model.following(model.decide(given)) if deciding else model  # type: ignore[no-any-return]
-
-
-def beliefs(model: Model, cards: list[Card], given: Evidence) -> Beliefs:
-    decided = settled(model, given)
-    marginals, allowed = decided.marginals(given), model.allowed_states(given)
-
-    def rows(card: Card) -> list[Row]:
-        if card.kind == "utility":
-            return [Row(0, f"{_expected(decided, card.name, given):z,.6g}")]
-        left = allowed.get(card.name)
-        shares = map(float, marginals[card.name].values())
+    def rows(self, card: Card) -> list[Row]:
+        if card.name in self.utilities:
+            return [Row(0, f"{self.utilities[card.name]:z,.6g}")]
+        left, shares = self.allowed.get(card.name), map(float, self.marginals[card.name].values())
         return [Row(p, percent(p), _mark(state, left)) for state, p in zip(card.states, shares, strict=False)]
-
-    return list(map(rows, cards))
 
 
 def _mark(state: State, left: tuple[State, ...] | None) -> str:
     if left is None:
         return ""
     return "excluded" if state not in left else "observed" * (len(left) == 1)
-
-
-def _expected(net: Any, name: str, given: Evidence) -> float:
-    node: Utility = net.nodes[name]
-    if isinstance(node.table, str):
-        return float(net.expectation(node.table, given))
-    chances = net.distribution(*node.given, given=given).to_numpy() if node.given else 1
-    return float((node.table * chances).sum())
-
-
-def _links(model: Any) -> list[tuple[str, str]]:
-    """A network's arcs. In other models, the pairs that depend on each other directly."""
-    if hasattr(model, "parents"):
-        return [(parent, name) for name, parents in model.parents.items() for parent in parents]
-    if hasattr(model, "factors"):
-        return [pair for names, _ in model.factors for pair in itertools.combinations(names, 2)]
-    return [(name, other) for name in model.variables for other in model.markov_blanket(name)]
 
 
 def _check_count(count: int, most: int, things: str) -> None:

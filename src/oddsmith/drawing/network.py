@@ -1,58 +1,19 @@
-"""A model as SVG: a card of belief bars for each node."""
-
-from __future__ import annotations
+"""A diagram as SVG: a card of belief bars for each node."""
 
 import itertools
 import math
 import unicodedata
-from typing import TYPE_CHECKING
 
-from oddsmith.drawing.diagram import Beliefs, Card, Diagram, Row, beliefs, diagram, settled
+from oddsmith.drawing.diagram import Beliefs, Card, Diagram, Row
 from oddsmith.drawing.layout import Point, arrange
-from oddsmith.drawing.markup import Markup, style, tag
-from oddsmith.errors import OddsmithError, TooLarge
-from oddsmith.language.evidence import Evidence
+from oddsmith.drawing.markup import Markup, tag
 from oddsmith.language.spelling import show
-
-if TYPE_CHECKING:
-    from oddsmith.models.model import Model
 
 HEAD, ROW, PAD, BAR, FIGURE = 28, 19, 10, 60, 50
 LONGEST_NAME, LONGEST_STATE = 230, 130
 NAME_SIZE, STATE_SIZE = 13.5, 12
 BEND, ARROW = 10, 7
 BADGES = {"decision": "decision", "utility": "utility", "formula": "=", "noisyor": "or", "noisymax": "max"}
-MOST_UNASKED_CARDS, MOST_UNASKED_OPERATIONS = 150, 10**7
-
-
-class Picture(str):
-    """The text of an SVG file, which a notebook shows as a picture."""
-
-    __slots__ = ()
-
-    def _repr_svg_(self) -> str:
-        return str(self)
-
-
-def picture(model: Model, given: Evidence = None) -> Picture:
-    """A self-contained picture of the beliefs given the evidence. Ticks mark the beliefs without it."""
-    shape = diagram(model)
-    now = beliefs(model, shape.cards, given)
-    try:
-        prior = beliefs(model, shape.cards, None) if given else None
-    except TooLarge:  # Evidence can make a model cheaper.
-        prior = None
-    return Picture(svg(shape, now, prior, style("network")))
-
-
-def preview(model: Model) -> str | None:
-    """The picture that a notebook shows unasked, or None if that would be slow or is refused."""
-    if len(model.variables) > MOST_UNASKED_CARDS:
-        return None
-    try:
-        return str(picture(model)) if settled(model, None).cost().operations <= MOST_UNASKED_OPERATIONS else None
-    except OddsmithError:
-        return None
 
 
 def svg(shape: Diagram, now: Beliefs | None = None, prior: Beliefs | None = None, styles: str = "") -> Markup:

@@ -15,7 +15,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 import oddsmith as od
-from oddsmith.drawing import diagram, markup, network
+from oddsmith.drawing import markup, network
 from oddsmith.explorer import cave
 from oddsmith.explorer.fields import Fields
 from oddsmith.explorer.guard import Guard, read_body
@@ -42,7 +42,7 @@ def application(shelf: Shelf, warmup: Warmup) -> Starlette:
         "drawing": about_a_model(lambda exhibit, _: {"svg": exhibit.drawing}),
         "nearby": about_a_model(_nearby),
         "beliefs": about_a_model(_beliefs),
-        "picture": about_a_model(lambda exhibit, fields: {"svg": network.picture(exhibit.model, fields.given)}),
+        "picture": about_a_model(lambda exhibit, fields: {"svg": exhibit.portrait.draw(fields.given)}),
         **{f"panel/{name}": about_a_model(partial(_panel, draw)) for name, draw in PANELS.items()},
         "wumpus/position": cave.position,
         "wumpus/advice": cave.advice,
@@ -66,9 +66,7 @@ def _nearby(exhibit: Exhibit, fields: Fields) -> dict[str, str]:
 
 
 def _beliefs(exhibit: Exhibit, fields: Fields) -> dict[str, Any]:
-    given = fields.given
-    now = (None if given else exhibit.prior) or diagram.beliefs(exhibit.model, exhibit.diagram.cards, given)
-    prior = exhibit.prior if given else None
+    now, prior = exhibit.portrait.beliefs(fields.given), exhibit.portrait.prior if fields.given else None
     return {"now": now, "prior": prior and [[row.share for row in rows] for rows in prior]}
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from oddsmith import wumpus
 from oddsmith.explorer.fields import Fields
-from oddsmith.wumpus.agents import percent
+from oddsmith.wumpus.picture import percent
 
 LARGEST = 10
 MAPS = ("risk", "pit", "wumpus", "gold")
@@ -17,8 +17,8 @@ def position(fields: Fields) -> dict[str, Any]:
     return {
         "squares": _squares(game),
         "player": {"square": game.pose.square, "facing": game.pose.facing.name.lower()},
-        "percepts": [name for name, sensed in game.percept._asdict().items() if sensed],
-        "carrying": ["arrow"] * game.knowledge.has_arrow + ["gold"] * game.knowledge.has_gold,
+        "percepts": game.percept.sensed,
+        "carrying": game.knowledge.held,
         "score": game.score,
         "outcome": game.outcome,
         "actions": [action.name.lower() for action in game.actions],

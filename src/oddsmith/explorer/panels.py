@@ -1,19 +1,19 @@
 """The side panels: each is one call to the model, drawn as HTML."""
 
 import itertools
-import math
 from collections.abc import Callable
 from functools import cached_property
 
 import oddsmith as od
 from oddsmith.drawing import tables
-from oddsmith.drawing.diagram import Card, settled
+from oddsmith.drawing.diagram import Card
 from oddsmith.drawing.markup import Markup, percent, tag
 from oddsmith.drawing.tables import cells, figure, headline, note, table
 from oddsmith.explorer.definitions import definition
 from oddsmith.explorer.fields import Fields
 from oddsmith.explorer.shelf import Exhibit
 from oddsmith.language.spelling import show
+from oddsmith.reasoning.results import answer_to_html
 from oddsmith.reasoning.sensitivity import Entry
 
 SCENARIOS, TESTS, ENTRIES = 5, 15, 12
@@ -32,7 +32,7 @@ class View:
 
     @cached_property
     def model(self) -> od.Model:
-        return settled(self.exhibit.model, self.given)
+        return self.exhibit.model.settled(self.given)
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -68,14 +68,14 @@ def answer(view: View) -> object:
         if not view.exhibit.decides:
             raise
     policy = note("Open decisions follow the best policy for the page's evidence.")
-    return [policy, _worked(settled(model, view.given), question, view.given)]
+    return [policy, _worked(model.settled(view.given), question, view.given)]
 
 
 def _worked(model: od.Model, question: str, given: list[str]) -> object:
     try:
-        return tables.derivation(model.explain(question, given))
+        return model.explain(question, given).to_html()
     except od.TooLarge:
-        return [tables.answer(question, model.ask(question, given)), note("The working is too large to show.")]
+        return [answer_to_html(question, model.ask(question, given)), note("The working is too large to show.")]
 
 
 def node(view: View) -> object:
@@ -113,7 +113,7 @@ def scenarios(view: View) -> object:
 
 def tests(view: View) -> object:
     name = view.target.name
-    doubt = -sum(p * math.log2(p) for p in view.model.distribution(name, given=view.given).values() if p)
+    doubt = view.model.entropy(name, given=[view.given])  # In a list of their own, bare names are findings too.
     if not doubt:
         return note(f"{show(name)} is certain already, so no test can tell more about it.")
     bits = {view.jump(test): gain for test, gain in view.model.rank_tests(name, view.given).top(TESTS).items()}
@@ -134,7 +134,7 @@ def impact(view: View) -> object:
     rows = (
         [
             cells([finding]),
-            tables.span(min(shift, 0), max(shift, 0), -reach, reach, "down" if shift < 0 else "up"),
+            tables.signed(shift, -reach, reach),
             tables.numeric(without[finding]),
             tag("td", "number", f"{shift:+z.3g}"),
         ]
@@ -150,7 +150,7 @@ def impact(view: View) -> object:
 def tornado(view: View) -> object:
     chance, heading = view.belief()
     weights = isinstance(view.model, od.MarkovNetwork)
-    swings = _swings(view.model.sensitivity(view.event, view.given), weights, view.model)
+    swings = _swings(view.model.sensitivity(view.event, view.given), weights)
     if not swings:
         return [heading, note("No small change to an entry of a table moves this belief.")]
     reach = abs(swings[0][1])
@@ -173,27 +173,21 @@ def tornado(view: View) -> object:
     ]
 
 
-def _swings(entries: od.Sensitivity, weights: bool, model: od.Model) -> list[tuple[Entry, float]]:
-    """The entries that move the belief most. In a row of two, the second would only mirror the first."""
+def _swings(entries: od.Sensitivity, weights: bool) -> list[tuple[Entry, float]]:
+    """The entries that move the belief most."""
     swings = [
         (entry, entry.derivative * NUDGE * (entry.value if weights else min(entry.value, 1 - entry.value)))
-        for entry in itertools.takewhile(lambda entry: entry.derivative, itertools.islice(entries, MOST_SCANNED))
-        if weights or not _mirrors(entry, model)
+        for entry in itertools.islice(entries.distinct(), MOST_SCANNED)
     ]
     swings.sort(key=lambda pair: -abs(pair[1]))
     return [pair for pair in swings[:ENTRIES] if abs(pair[1]) > 1e-9 * abs(swings[0][1])]
-
-
-def _mirrors(entry: Entry, model: od.Model) -> bool:
-    (name, state), *others = entry.states.items()
-    return not others and model.variables[name][1:] == (state,)
 
 
 def decisions(view: View) -> object:
     net = view.exhibit.model
     if not isinstance(net, od.Network) or not view.exhibit.decides:
         raise od.QueryError("This model has no decisions.")
-    return tables.strategy(net.decide(view.given))
+    return net.decide(view.given).to_html()
 
 
 PANELS: dict[str, Callable[[View], object]] = {

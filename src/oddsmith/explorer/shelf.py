@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import oddsmith as od
-from oddsmith.drawing import diagram, network
+from oddsmith.drawing import network
 from oddsmith.examples import FOLDER
 from oddsmith.language.spelling import show, spell
 
@@ -24,7 +24,8 @@ class Exhibit:
 
     def __init__(self, title: str, model: od.Model) -> None:
         self.title, self.model = show(title), model
-        self.diagram = diagram.diagram(model)
+        self.portrait = model.portrait()
+        self.diagram = self.portrait.diagram
 
     @property
     def decides(self) -> bool:
@@ -54,14 +55,7 @@ class Exhibit:
 
     @cached_property
     def thumbnail(self) -> str:
-        return network.svg(self.diagram, self.prior)
-
-    @cached_property
-    def prior(self) -> diagram.Beliefs | None:
-        try:
-            return diagram.beliefs(self.model, self.diagram.cards, None)
-        except od.TooLarge:  # Evidence may yet bring it within reach.
-            return None
+        return network.svg(self.diagram, self.portrait.prior)
 
 
 class Shelf:

@@ -1,7 +1,7 @@
 """Expressions with their names resolved: functions from a world to a truth or a number."""
 
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -54,6 +54,12 @@ def reads(term: Term) -> Iterator[Read]:
     else:
         for part in term.terms:
             yield from reads(part)
+
+
+def read_by(terms: Iterable[Term]) -> Array:
+    """The variables that some terms read, each once, in the order met."""
+    variables = dict.fromkeys(read.variable for term in terms for read in reads(term))
+    return np.array([variable for variable in variables if variable != NONE], np.int64)
 
 
 def evaluate(term: Term, worlds: Mapping[int, Array]) -> Array:

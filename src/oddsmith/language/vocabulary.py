@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from oddsmith.engine.graph import Array
 from oddsmith.errors import QueryError
 from oddsmith.language.spelling import listing, quote, show, spell, suggestion
 from oddsmith.language.values import Exact, State, as_number, as_truth, fold, loosely, plain
@@ -39,6 +42,8 @@ class Variable:
     def candidates(self, state: object) -> list[int]:
         """The positions of the states that `state` could mean."""
         state = plain(state)
+        if isinstance(state, bool) and self.numbers and not {0, 1}.issuperset(self.numbers):
+            return []  # To Python True is 1, but not to someone who rolls a die.
         if isinstance(state, State) and state in self.positions:
             return [self.positions[state]]
         truth = as_truth(state)
@@ -67,6 +72,11 @@ class Variable:
 def combinations(variables: Iterable[Variable]) -> int:
     """How many ways their states can be combined."""
     return math.prod(len(variable.states) for variable in variables)
+
+
+def numbers_of(variables: Iterable[Variable]) -> Array:
+    """The variables as the engine knows them."""
+    return np.array([variable.number for variable in variables], np.int64)
 
 
 class Undefined(Exception):

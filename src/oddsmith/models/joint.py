@@ -41,16 +41,16 @@ class Joint(Model):
 
         return cls(*joints.tabulate(table, weights, prior))
 
-    def _build(self, *parts: Any, exact: bool) -> None:
-        vocabulary = declared(parts[0])
+    def _build(self, *arguments: Any, exact: bool) -> None:
+        vocabulary = declared(arguments[0])
         axes = list(vocabulary)
-        self._table = weight_table(parts[1], axes, complete=False)
+        self._table = weight_table(arguments[1], axes, complete=False)
         check_entries(self._table, partial(row_name, axes))
         check_rows(self._table.ravel(), lambda _: "The table")
         factor = Factor(tuple(range(len(axes))), normalised(self._table.ravel(), exact), conditional=False)
         self._domain = Domain(vocabulary, Graph.of(self._table.shape, [factor], exact))
 
-    def _parts(self) -> tuple[Any, ...]:
+    def _arguments(self) -> tuple[Any, ...]:
         return dict(self.variables), self._table
 
     def _parameters(self) -> Iterator[Parameters]:
@@ -58,6 +58,9 @@ class Joint(Model):
 
     def _scopes(self) -> Iterable[Sequence[str]]:
         return [tuple(self.variables)]
+
+    def _pairs(self) -> Iterable[tuple[str, str]]:
+        return ((name, other) for name in self.variables for other in self.markov_blanket(name))
 
     @property
     def entries(self) -> int:

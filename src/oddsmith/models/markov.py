@@ -28,10 +28,10 @@ class MarkovNetwork(Model):
     def __init__(self, variables: Mapping[str, Iterable[Any]], factors: Iterable[tuple[Names, Any]]) -> None:
         self._build(variables, factors, exact=False)
 
-    def _build(self, *parts: Any, exact: bool) -> None:
-        vocabulary = declared(parts[0])
+    def _build(self, *arguments: Any, exact: bool) -> None:
+        vocabulary = declared(arguments[0])
         checked, factors = [], []
-        for count, (names, weights) in enumerate(parts[1], 1):
+        for count, (names, weights) in enumerate(arguments[1], 1):
             with blaming(f"Factor {count}"):
                 axes = [vocabulary.find(name) for name in check_names(names)]
                 table = weight_table(weights, axes, complete=True)
@@ -44,7 +44,7 @@ class MarkovNetwork(Model):
         self._factors = tuple(checked)
         self._domain = Domain(vocabulary, Graph.of(sizes, factors, exact))
 
-    def _parts(self) -> tuple[Any, ...]:
+    def _arguments(self) -> tuple[Any, ...]:
         return dict(self.variables), self._factors
 
     def _parameters(self) -> Iterator[Parameters]:

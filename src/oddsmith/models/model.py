@@ -1,12 +1,17 @@
 """What every model can be asked."""
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self
 
+from oddsmith.drawing.diagram import Diagram, Readings
+from oddsmith.drawing.portrait import Portrait
 from oddsmith.engine.graph import Array
+from oddsmith.errors import OddsmithError
 from oddsmith.language.evidence import Evidence
 from oddsmith.language.spelling import listing
 from oddsmith.language.values import State
@@ -18,8 +23,10 @@ from oddsmith.reasoning.derivation.result import Derivation
 from oddsmith.reasoning.domain import Domain
 from oddsmith.reasoning.results import Distribution, Marginals, Ranking
 from oddsmith.reasoning.scenarios import Scenario, Scenarios
-from oddsmith.reasoning.sensitivity import Layout, Parameters, Sensitivity, sensitivity
+from oddsmith.reasoning.sensitivity import ParameterMap, Parameters, Sensitivity, sensitivity
 from oddsmith.reasoning.separation import components
+
+MOST_UNASKED_CARDS, MOST_UNASKED_WORK = 150, 10**7
 
 
 class Model(ABC):
@@ -33,11 +40,11 @@ class Model(ABC):
     _weighted = False  # whether the product of its tables need not sum to 1
 
     @abstractmethod
-    def _build(self, *parts: Any, exact: bool) -> None:
-        """Check the parts and set the domain."""
+    def _build(self, *arguments: Any, exact: bool) -> None:
+        """Check the arguments and set the domain."""
 
     @abstractmethod
-    def _parts(self) -> tuple[Any, ...]:
+    def _arguments(self) -> tuple[Any, ...]:
         """What `_build` needs to make this model again."""
 
     @abstractmethod
@@ -54,8 +61,8 @@ class Model(ABC):
         return {}
 
     @cached_property
-    def _layout(self) -> Layout:
-        return Layout(self._domain.graph, list(self._parameters()))
+    def _parameter_map(self) -> ParameterMap:
+        return ParameterMap(self._domain.graph, list(self._parameters()))
 
     @cached_property
     def variables(self) -> Mapping[str, tuple[State, ...]]:
@@ -78,11 +85,11 @@ class Model(ABC):
 
     @cached_property
     def _exact(self) -> Self:
-        return self._made_from(self._parts(), True)
+        return self._made_from(self._arguments(), True)
 
     @cached_property
     def _floats(self) -> Self:
-        return self._made_from(self._parts(), False) if self.is_exact else self
+        return self._made_from(self._arguments(), False) if self.is_exact else self
 
     def probability(self, event: Evidence, given: Evidence = None) -> Any:
         """P(event | given)."""
@@ -169,7 +176,7 @@ class Model(ABC):
 
     def sensitivity(self, event: Evidence, given: Evidence = None) -> Sensitivity:
         """The derivative of P(event | given) for every table entry, with the rest of its row scaled in proportion."""
-        return sensitivity(self._domain, self._layout, event, given)
+        return sensitivity(self._domain, self._parameter_map, event, given)
 
     def cost(self, given: Evidence = None) -> Cost:
         """The work and memory that `marginals` would take, found without doing it."""
@@ -198,30 +205,45 @@ class Model(ABC):
 
     def allowed_states(self, given: Evidence) -> dict[str, tuple[State, ...]]:
         """The states left to each variable that a finding is about alone. Nothing is inferred."""
-        with self._domain.naming_conflicts(given):
-            allowed = Domain.pose(self._domain, given).allowed()
-        restricted = (variable for variable in self._domain.vocabulary if variable.number in allowed)
-        return {v.name: tuple(v.states[i] for i in allowed[v.number]) for v in restricted}
+        return questions.allowed_states(self._domain, given)
+
+    def settled(self, given: Evidence = None) -> Self:
+        """The model with any open decision made in the best way, so that everything has a probability."""
+        return self
 
     def draw(self, given: Evidence = None) -> str:
         """The model and its beliefs as the text of an SVG file, which a notebook shows as a picture."""
-        from oddsmith.drawing.network import picture
+        return self.portrait().draw(given)
 
-        return picture(self, given)
+    def portrait(self) -> Portrait:
+        """The cards and links that `draw` lays out, and their beliefs under any evidence, for a page of one's own."""
+        return Portrait(self._diagram(), self._readings)
+
+    def _diagram(self) -> Diagram:
+        return Diagram.of(dict.fromkeys(self.variables, "chance"), self.variables, self._pairs(), directed=False)
+
+    def _pairs(self) -> Iterable[tuple[str, str]]:
+        """The variables that depend on each other directly."""
+        return (pair for scope in self._scopes() for pair in itertools.combinations(scope, 2))
+
+    def _readings(self, given: Evidence) -> Readings:
+        return Readings(self.marginals(given), self.allowed_states(given), {})
 
     def _repr_svg_(self) -> str | None:
-        from oddsmith.drawing.network import preview
-
-        return preview(self)
+        """The picture that a notebook shows unasked, unless that would be slow or is refused."""
+        with suppress(OddsmithError):
+            if len(self.variables) <= MOST_UNASKED_CARDS and self.settled().cost().operations <= MOST_UNASKED_WORK:
+                return str(self.draw())
+        return None
 
     @classmethod
-    def _made_from(cls, parts: tuple[Any, ...], exact: bool) -> Self:
+    def _made_from(cls, arguments: tuple[Any, ...], exact: bool) -> Self:
         model = object.__new__(cls)
-        model._build(*parts, exact=exact)
+        model._build(*arguments, exact=exact)
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._made_from, (self._parts(), self.is_exact)
+        return self._made_from, (self._arguments(), self.is_exact)
 
     def __setattr__(self, name: str, value: object) -> None:
         if not name.startswith("_"):

@@ -5,20 +5,20 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self
 
+from oddsmith.drawing.diagram import Diagram, Readings
 from oddsmith.errors import QueryError
-from oddsmith.language.evidence import Evidence, read_evidence
-from oddsmith.language.spelling import listing, show
-from oddsmith.language.terms import reads
+from oddsmith.language.evidence import Evidence
+from oddsmith.language.spelling import listing
 from oddsmith.models.model import Model
 from oddsmith.nodes.assembly import Assembly
 from oddsmith.nodes.gates import absent_state
 from oddsmith.nodes.kinds import Chance, Decision, Formula, Names, Node, NoisyMax, NoisyOr, Utility
-from oddsmith.reasoning.decisions import Problem, decide, recall, value_of_information
-from oddsmith.reasoning.dependence import sides
-from oddsmith.reasoning.domain import Domain, Posed, Undecided
+from oddsmith.reasoning.decisions import Problem, decide, mean_utility, recall, value_of_information
+from oddsmith.reasoning.dependence import d_separated, sides
+from oddsmith.reasoning.domain import Domain, Undecided
+from oddsmith.reasoning.intervention import interventions
 from oddsmith.reasoning.questions import find_variables
 from oddsmith.reasoning.sensitivity import Parameters
-from oddsmith.reasoning.separation import connected
 from oddsmith.reasoning.strategy import Strategy
 
 
@@ -28,15 +28,15 @@ class Network(Model):
     def __init__(self, nodes: Iterable[Node]) -> None:
         self._build(nodes, exact=False)
 
-    def _build(self, *parts: Any, exact: bool) -> None:
-        assembly = Assembly(parts[0], exact)
+    def _build(self, *arguments: Any, exact: bool) -> None:
+        assembly = Assembly(arguments[0], exact)
         self._nodes, self._parents = assembly.nodes, assembly.parents
         decisions = [name for name, node in self._nodes.items() if isinstance(node, Decision)]
         vocabulary, graph = assembly.vocabulary, assembly.graph
         self._domain = Undecided(vocabulary, graph, decisions) if decisions else Domain(vocabulary, graph)
         self._problem = Problem(self._domain, self._parents, decisions, assembly.payoffs)
 
-    def _parts(self) -> tuple[Any, ...]:
+    def _arguments(self) -> tuple[Any, ...]:
         return (list(self._nodes.values()),)
 
     def _parameters(self) -> Iterator[Parameters]:
@@ -76,14 +76,14 @@ class Network(Model):
         """The names of each node's parents."""
         return MappingProxyType(self._parents)
 
+    @property
+    def decisions(self) -> tuple[str, ...]:
+        """The names of the decisions, in declared order."""
+        return tuple(self._problem.decisions)
+
     def d_separated(self, x: Names, y: Names, given: Names = ()) -> bool:
         """Whether the graph alone makes two sets of variables independent, given a third."""
-        (first, second, held), others = sides(self._domain, x, y, given)
-        for other in others:
-            self._domain.vocabulary.find(other)
-        parents = {**self._parents, **{name: list(known) for name, known in self._recall().items()}}
-        joined = connected(parents, [variable.name for variable in first], {variable.name for variable in held})
-        return joined.isdisjoint(variable.name for variable in second)
+        return d_separated(self._domain, self._parents | self._recall(), x, y, given)
 
     def independent(self, x: Names, y: Names, given: Any = None) -> bool:
         """As for any model, but with no arithmetic where the graph settles it."""
@@ -92,22 +92,7 @@ class Network(Model):
 
     def do(self, states: Evidence) -> Self:
         """The network after an intervention that sets variables to states, cutting them off from their parents."""
-        variables = list(self._domain.vocabulary)
-        set_to: dict[int, int] = {}
-        for finding in read_evidence(states, self._domain.vocabulary):
-            with self._domain.naming_conflicts(states):
-                graph, findings, _ = Domain.pose(self._domain, finding)
-            if graph is not self._domain.graph or (
-                len(findings) != 1 and any(len(r.values) > 1 for r in reads(finding.term))
-            ):
-                raise QueryError(f"An intervention sets one variable to one state, and {finding.label} does not.")
-            for number, state in Posed(graph, findings).observed().items():
-                if set_to.setdefault(number, state) != state:
-                    raise QueryError(f"{show(variables[number].name)} cannot be set to two states.")
-        return self._replacing(
-            Chance(variables[n].name, {variables[n].states[state]: 1}, (), variables[n].states)
-            for n, state in set_to.items()
-        )
+        return self._replacing(interventions(self._domain, states))
 
     def decide(self, given: Evidence = None) -> Strategy:
         """The policies of greatest expected utility. Evidence may fix a decision, but not depend on an open one."""
@@ -121,7 +106,10 @@ class Network(Model):
     def following(self, strategy: Strategy) -> Self:
         """The network in which each decision keeps to its policy, so that what follows has probabilities."""
         policies = strategy.policy.items()
-        return self._replacing(Chance(name, p._table(), p.given, self.variables[name]) for name, p in policies)
+        return self._replacing(Chance(name, p.to_numpy(), p.given, self.variables[name]) for name, p in policies)
+
+    def settled(self, given: Evidence = None) -> Self:
+        return self.following(self.decide(given)) if self.decisions else self
 
     def fit(
         self,
@@ -156,21 +144,32 @@ class Network(Model):
 
     @property
     def _for_cases(self) -> Domain:
-        if decisions := self._problem.decisions:
+        if self.decisions:
             raise QueryError(
-                f"Tables of cases need a network without decisions, and this one has {listing(decisions)}. "
+                f"Tables of cases need a network without decisions, and this one has {listing(self.decisions)}. "
                 "A choice has no probability."
             )
         return super()._for_cases
 
-    def _recall(self) -> dict[str, set[str]]:
-        return recall(self._parents, self._problem.decisions) if self._problem.decisions else {}
+    def _diagram(self) -> Diagram:
+        kinds = {name: type(node).__name__.lower() for name, node in self._nodes.items()}
+        arcs = ((parent, name) for name, parents in self._parents.items() for parent in parents)
+        return Diagram.of(kinds, self.variables, arcs, directed=True)
+
+    def _readings(self, given: Evidence) -> Readings:
+        settled = self.settled(given)
+        utilities = (node for node in self._nodes.values() if isinstance(node, Utility))
+        means = {node.name: mean_utility(settled._domain, node, given) for node in utilities}
+        return Readings(settled.marginals(given), self.allowed_states(given), means)
+
+    def _recall(self) -> dict[str, tuple[str, ...]]:
+        """All that is known at each decision, in declared order."""
+        known = recall(self._parents, self.decisions) if self.decisions else {}
+        return {decision: tuple(name for name in self._nodes if name in own) for decision, own in known.items()}
 
     def _replacing(self, replacements: Iterable[Node]) -> Self:
-        nodes, order = dict(self._nodes), list(self._nodes)
         # A decision that stays must not forget what it knew through one that goes.
-        for name, known in self._recall().items():
-            nodes[name] = Decision(name, self.variables[name], sorted(known, key=order.index))
+        nodes = self._nodes | {name: Decision(name, self.variables[name], own) for name, own in self._recall().items()}
         nodes.update((node.name, node) for node in replacements)
         return self._made_from((list(nodes.values()),), self.is_exact)
 

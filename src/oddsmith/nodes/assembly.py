@@ -13,7 +13,7 @@ from oddsmith.language.binding import Binder
 from oddsmith.language.lowering import Lowering
 from oddsmith.language.parser import parse_one
 from oddsmith.language.spelling import show
-from oddsmith.language.terms import Read, Term, reads
+from oddsmith.language.terms import Read, Term, read_by
 from oddsmith.language.values import BOOLEAN, State, as_state
 from oddsmith.language.vocabulary import Undefined, Variable, Vocabulary
 from oddsmith.nodes.gates import checked_gate, gate_states, lower_gate
@@ -71,7 +71,7 @@ class Assembly:
         if isinstance(node.table, str):
             binder = Binder(self.vocabulary)
             terms = [binder.number(addend) for addend in parse_one(node.table).terms("+")]
-            self.parents[node.name] = self._read_by(terms)
+            self.parents[node.name] = self._names_in(terms)
             self.nodes[node.name] = Utility(node.name, node.table)
             for source, values in map(self._lowering.lower, terms):
                 scope = () if source == NONE else (source,)
@@ -85,9 +85,8 @@ class Assembly:
         self.nodes[node.name] = Utility(node.name, table, self.parents[node.name])
         self.payoffs.append(Factor(tuple(parent.number for parent in parents), in_numbers(table.ravel(), self._exact)))
 
-    def _read_by(self, terms: list[Term]) -> tuple[str, ...]:
-        numbers = (read.variable for term in terms for read in reads(term))
-        return tuple(self._names[number] for number in dict.fromkeys(numbers) if number != NONE)
+    def _names_in(self, terms: list[Term]) -> tuple[str, ...]:
+        return tuple(self._names[number] for number in read_by(terms))
 
     def _find_parents(self, name: str, given: object) -> list[Variable]:
         names = check_names(given)
@@ -133,7 +132,7 @@ class Assembly:
         number = self.vocabulary.by_name[node.name].number
         self._lowering.define(number, len(states), () if source == NONE else (source,), outputs)
         self.vocabulary.by_name[node.name] = Variable(node.name, states, number)
-        self.parents[node.name] = self._read_by([term])
+        self.parents[node.name] = self._names_in([term])
 
 
 def declared(states: Mapping[str, Any]) -> Vocabulary:

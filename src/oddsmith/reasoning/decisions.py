@@ -15,9 +15,10 @@ from oddsmith.engine.graph import NO_INTEGERS, NONE, Array, Factor
 from oddsmith.errors import QueryError, TooLarge
 from oddsmith.language.evidence import Evidence
 from oddsmith.language.spelling import listing, show
-from oddsmith.language.vocabulary import Variable, combinations
+from oddsmith.language.vocabulary import Variable, combinations, numbers_of
+from oddsmith.nodes.kinds import Utility
 from oddsmith.reasoning.domain import Domain, Posed
-from oddsmith.reasoning.questions import in_kind
+from oddsmith.reasoning.questions import distribution, expectation, in_kind
 from oddsmith.reasoning.separation import children_of, connected, reachable
 from oddsmith.reasoning.strategy import Policy, Strategy
 
@@ -49,7 +50,7 @@ def decide(problem: Problem, given: Evidence) -> Strategy:
     following = graph.extended([], [_policy_factor(stage) for stage in stages])
     policies, options = {}, {}
     for decision, axes, choices, stakes in stages:
-        chances = solve.joint(following, findings, _numbers(axes), len(choices))
+        chances = solve.joint(following, findings, numbers_of(axes), len(choices))
         policies[decision.name] = Policy(decision, axes, choices, chances, stakes)
         regrets = stakes[np.arange(len(choices)), choices][:, None] - stakes
         options[decision.name] = dict(zip(decision.states, (worth - chances @ regrets).tolist(), strict=True))
@@ -69,6 +70,13 @@ def value_of_information(problem: Problem, names: Sequence[str], decision: str |
             raise QueryError(f"{listing(sorted(later))} depends on {show(chooser)}, so cannot be known before it.")
         after = _Induction(problem._replace(parents={**parents, chooser: [*parents[chooser], *names]}), given)
         return in_kind(domain, max(after.expected_utility() - before.expected_utility(), 0))
+
+
+def mean_utility(domain: Domain, node: Utility, given: Evidence) -> float:
+    if isinstance(node.table, str):
+        return float(expectation(domain, node.table, given))
+    chances = distribution(domain, list(node.given), given).to_numpy() if node.given else 1
+    return float((node.table * chances).sum())
 
 
 def recall(parents: Parents, decisions: Sequence[str]) -> dict[str, set[str]]:
@@ -160,7 +168,7 @@ class _Induction:
             _lottery(payoff, scale, first + i) for i, (payoff, scale) in enumerate(zip(payoffs, scales, strict=True))
         ]
         graph = graph.extended([3] * len(lotteries), lotteries)
-        count, kept = combinations(axes), _numbers(axes)
+        count, kept = combinations(axes), numbers_of(axes)
         if not payoffs:
             chances = solve.joint(graph, findings, kept, count)
             return chances > 0, chances * 0
@@ -179,9 +187,5 @@ def _lottery(payoff: Factor, scale: Any, variable: int) -> Factor:
 
 
 def _policy_factor(stage: _Stage) -> Factor:
-    scope = (*_numbers(stage.axes).tolist(), stage.decision.number)
+    scope = (*numbers_of(stage.axes).tolist(), stage.decision.number)
     return Factor(scope, stage.choices.clip(0), deterministic=True, function=True)
-
-
-def _numbers(variables: Sequence[Variable]) -> Array:
-    return np.array([variable.number for variable in variables], np.int64)

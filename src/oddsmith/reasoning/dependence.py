@@ -1,7 +1,7 @@
-"""Independence and information, decided from a model's numbers."""
+"""Independence and information, from a model's numbers or from its graph."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,18 +9,27 @@ import numpy as np
 from oddsmith.engine import solve
 from oddsmith.engine.graph import Array, Graph
 from oddsmith.engine.numbers import conditioned
-from oddsmith.language.vocabulary import Variable, combinations
+from oddsmith.language.vocabulary import Variable, combinations, numbers_of
 from oddsmith.reasoning import questions
 from oddsmith.reasoning.domain import Domain
+from oddsmith.reasoning.separation import connected
 
 
 def independent(domain: Domain, x: Any, y: Any, given: Any) -> bool:
     (first, second, held), evidence = sides(domain, x, y, given)
-    kept = np.array([variable.number for variable in held + first + second])
+    kept = numbers_of(held + first + second)
     with domain.naming_conflicts(evidence):
         graph, findings, _ = domain.pose(evidence, (), kept)
         table = solve.conditional(graph, findings, kept, combinations(held + first), combinations(second))
     return without_axis(table.reshape(combinations(held), combinations(first), -1), 1, tolerance(graph)) is not None
+
+
+def d_separated(domain: Domain, parents: Mapping[str, Sequence[str]], x: Any, y: Any, given: Any) -> bool:
+    (first, second, held), others = sides(domain, x, y, given)
+    for other in others:
+        domain.vocabulary.find(other)
+    joined = connected(parents, [variable.name for variable in first], {variable.name for variable in held})
+    return joined.isdisjoint(variable.name for variable in second)
 
 
 def mutual_information(domain: Domain, x: Any, y: Any, given: Any) -> float:

@@ -1,6 +1,6 @@
 """A model as questions see it: names on one side, the engine's graph on the other."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -14,11 +14,12 @@ from oddsmith.errors import ImpossibleEvidence, ModelError, QueryError, TooLarge
 from oddsmith.language.evidence import Evidence, Finding, read_evidence
 from oddsmith.language.lowering import Lowering
 from oddsmith.language.spelling import listing, show
-from oddsmith.language.terms import Read, Term
+from oddsmith.language.terms import Read, Term, read_by
 from oddsmith.language.vocabulary import Variable, Vocabulary
 from oddsmith.nodes.rows import in_numbers
 
 T = TypeVar("T")
+TRUTHS = frozenset({bool, np.bool_})
 
 
 class Posed(NamedTuple):
@@ -46,10 +47,8 @@ class Domain:
         self.graph = graph
         self.named = np.arange(len(vocabulary.by_name))
         self.singles: dict[str, Any] = {}  # for each variable asked about so far, how to ask
-        self._codes = {
-            variable.name: {state: finding(variable.number, i) for state, i in variable.positions.items()}
-            for variable in vocabulary
-        }
+        self._codes = _codes(vocabulary)
+        self._truth_codes = _codes(v for v in vocabulary if type(v.states[0]) is bool)  # since to a dict True is 1
 
     @cached_property
     def layout(self) -> dict[str, tuple[tuple[Variable], slice]]:
@@ -61,16 +60,16 @@ class Domain:
     def _tour(self) -> Sequence[int]:
         return jobs.tour(self.graph)
 
-    def pose(self, given: Evidence, terms: Sequence[Term] = (), about: Array | None = None) -> Posed:
-        """Put evidence to the engine, for a question about the terms and some variables: by default, all.
+    def translate(self, given: Evidence, terms: Sequence[Term] = (), about: Array | None = None) -> Posed:
+        """Evidence in the engine's terms, for a question about the terms and some variables: by default, all.
 
         Raises ImpossibleEvidence, with no findings named, if a contradiction is plain already.
         """
         if not terms and (given is None or type(given) is dict):
             try:  # The commonest evidence, names and states spelt exactly, needs only looking up.
-                codes, findings = self._codes, []
-                for name in given or ():
-                    findings.append(codes[name][given[name]])  # type: ignore[index]
+                findings = []
+                for name, state in given.items() if given else ():
+                    findings.append((self._truth_codes if type(state) in TRUTHS else self._codes)[name][state])
                 return tuple.__new__(Posed, (self.graph, findings, ()))
             except (KeyError, TypeError):
                 pass
@@ -92,6 +91,8 @@ class Domain:
         reads = [lowering.lower(term) for term in terms]
         return Posed(self.graph.extended(lowering.sizes, lowering.factors), findings, reads)
 
+    pose = translate  # the same, but for a question that must also have an answer
+
     @contextmanager
     def naming_conflicts(self, given: Evidence) -> Iterator[None]:
         try:
@@ -109,7 +110,7 @@ class Domain:
 
     def _impossible(self, findings: list[Finding]) -> bool:
         try:
-            graph, codes, _ = Domain.pose(self, findings)
+            graph, codes, _ = self.translate(findings)
             return not solve.total(graph, codes).mantissa
         except ImpossibleEvidence:
             return True
@@ -125,9 +126,8 @@ class Undecided(Domain):
         self.decisions = [vocabulary.by_name[name] for name in decisions]
 
     def pose(self, given: Evidence, terms: Sequence[Term] = (), about: Array | None = None) -> Posed:
-        graph, findings, reads = posed = super().pose(given, terms)
-        targets = [*(self.named if about is None else about), *(r.variable for r in reads if r.variable != NONE)]
-        sizes = jobs.ancestors(graph, findings, np.array(targets, np.int64))
+        graph, findings, reads = posed = self.translate(given, terms)
+        sizes = jobs.ancestors(graph, findings, np.append(self.named if about is None else about, read_by(reads)))
         if undecided := [decision for decision in self.decisions if sizes[decision.number] > 1]:
             in_evidence = jobs.ancestors(graph, findings, NO_INTEGERS)
             culprit = max(undecided, key=lambda decision: in_evidence[decision.number] > 1)
@@ -144,6 +144,11 @@ class Undecided(Domain):
             if d.number in observed
         ]
         return Posed(graph.extended([], made), findings, reads)
+
+
+def _codes(variables: Iterable[Variable]) -> dict[str, dict[Any, int]]:
+    """By name and state, the finding for it."""
+    return {v.name: {state: finding(v.number, i) for state, i in v.positions.items()} for v in variables}
 
 
 def minimal(items: list[T], conflicting: Callable[[list[T]], bool]) -> list[T]:

@@ -15,9 +15,9 @@ from oddsmith.language.evidence import Evidence, Finding, read_evidence
 from oddsmith.language.parser import parse_one, parse_question
 from oddsmith.language.spelling import listing
 from oddsmith.language.syntax import ARITHMETIC, Expression, Question
-from oddsmith.language.terms import Fold, Map, Term, constant
-from oddsmith.language.values import as_state
-from oddsmith.language.vocabulary import Variable, combinations
+from oddsmith.language.terms import Fold, Map, Term, constant, read_by
+from oddsmith.language.values import State, as_state
+from oddsmith.language.vocabulary import Variable, combinations, numbers_of
 from oddsmith.reasoning.domain import Domain, Undecided
 from oddsmith.reasoning.results import Distribution, Marginals
 
@@ -76,8 +76,7 @@ def expectation(domain: Domain, text: str, given: Evidence) -> Number:
     terms = [binder.value(addend) if truth else binder.number(addend) for addend in addends]
     with domain.naming_conflicts(given):
         graph, findings, reads = domain.pose(given, terms, NO_INTEGERS)
-        wanted = np.array([read.variable for read in reads if read.variable != NONE], np.int64)
-        masses = solve.marginals(graph, findings, wanted)
+        masses = solve.marginals(graph, findings, read_by(reads))
     starts = graph.variables["first"]
     parts = [
         value * (1 if number == NONE else masses[starts[number] + state])
@@ -95,6 +94,12 @@ def ask(domain: Domain, text: str, given: Evidence) -> Number | Distribution:
     if len(question.event) == 1 and question.event[0].kind in ARITHMETIC - {"number"}:
         return _distribution_of_number(domain, question.event[0], evidence)
     return probability(domain, question.event, evidence)
+
+
+def allowed_states(domain: Domain, given: Evidence) -> dict[str, tuple[State, ...]]:
+    with domain.naming_conflicts(given):
+        allowed = domain.translate(given).allowed()
+    return {v.name: tuple(v.states[i] for i in allowed[v.number]) for v in domain.vocabulary if v.number in allowed}
 
 
 def asked_names(domain: Domain, question: Question) -> list[str]:
@@ -115,7 +120,7 @@ def find_variables(domain: Domain, names: Sequence[str]) -> tuple[Variable, ...]
 
 def _axes(domain: Domain, names: Sequence[str]) -> tuple[tuple[Variable, ...], Array, int]:
     axes = find_variables(domain, names)
-    found = axes, np.array([axis.number for axis in axes]), combinations(axes)
+    found = axes, numbers_of(axes), combinations(axes)
     if len(axes) == 1:
         domain.singles[axes[0].name] = found
     return found
@@ -132,8 +137,8 @@ def _distribution_of_number(domain: Domain, expression: Expression, given: Evide
 def _masses(domain: Domain, term: Term, given: Evidence) -> tuple[Array, Array]:
     """Values that a term can take, not all distinct, and the probability of each."""
     with domain.naming_conflicts(given):
-        graph, findings, ((variable, values),) = domain.pose(given, [term], NO_INTEGERS)
-        return values, solve.joint(graph, findings, np.array([variable][: variable != NONE], np.int64), len(values))
+        graph, findings, (read,) = domain.pose(given, [term], NO_INTEGERS)
+        return read.values, solve.joint(graph, findings, read_by([read]), len(read.values))
 
 
 def read_event(domain: Domain, event: Evidence) -> list[Finding]:

@@ -1,14 +1,17 @@
 """Distributions with their labels."""
 
 import itertools
+from abc import abstractmethod
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from typing import Any
 
-from oddsmith.drawing import tables
+from oddsmith.drawing.markup import Markup, joined, tag
+from oddsmith.drawing.tables import cells, headline, meter, numeric, ranking, standalone, table
 from oddsmith.drawing.text import abridged, bar, columns, show_number
 from oddsmith.engine.graph import Array
 from oddsmith.errors import QueryError
 from oddsmith.language.spelling import show
+from oddsmith.language.values import State
 from oddsmith.language.vocabulary import Variable, Vocabulary
 
 
@@ -48,8 +51,15 @@ class Result(Mapping[Any, Any]):
     def items(self) -> ItemsView[Any, Any]:
         return _Items(self)
 
+    @abstractmethod
+    def to_html(self) -> Markup:
+        """The first rows as an HTML table, without styles."""
+
     def __repr__(self) -> str:
         return abridged(str(self))
+
+    def _repr_html_(self) -> str:
+        return standalone(self.to_html())
 
 
 class Ranking(Result):
@@ -79,8 +89,8 @@ class Ranking(Result):
         rows = [[show(name), show_number(number), bar(number / scale)] for name, number in self.items()]
         return columns([[*self._headings, ""], *rows])
 
-    def _repr_html_(self) -> str:
-        return tables.standalone(tables.ranking(self, self._headings))
+    def to_html(self) -> Markup:
+        return ranking(self, self._headings)
 
     def _list(self) -> list[Any]:
         return list(self._numbers.values())
@@ -126,16 +136,19 @@ class Distribution(Result):
     def __str__(self) -> str:
         return columns([[*map(show, self.variables), "P", ""], *self._rows()])
 
-    def _repr_html_(self) -> str:
-        return tables.standalone(tables.distribution(self))
+    def to_html(self) -> Markup:
+        rows = ([cells(key), meter(p), numeric(p)] for key, p in self._entries())
+        return table([*self.variables, ""], ["P"], rows, len(self))
 
     def _list(self) -> list[Any]:
-        table = self._table
-        return (table if table.ndim == 1 else table.ravel()).tolist()  # type: ignore[no-any-return]
+        flat = self._table if self._table.ndim == 1 else self._table.ravel()
+        return flat.tolist()  # type: ignore[no-any-return]
+
+    def _entries(self) -> Iterator[tuple[tuple[State, ...], Any]]:
+        return zip(itertools.product(*(axis.states for axis in self._axes)), self._list(), strict=True)
 
     def _rows(self) -> list[list[str]]:
-        keys = itertools.product(*(axis.states for axis in self._axes))
-        return [[*map(show, key), show_number(p), bar(p)] for key, p in zip(keys, self._list(), strict=True)]
+        return [[*map(show, key), show_number(p), bar(p)] for key, p in self._entries()]
 
 
 class Marginals(Result):
@@ -171,9 +184,21 @@ class Marginals(Result):
         ]
         return columns([["Variable", "State", "P", ""], *rows])
 
-    def _repr_html_(self) -> str:
-        return tables.standalone(tables.marginals(self))
+    def to_html(self) -> Markup:
+        rows = (
+            [cells([None if i else tag("b", "", name), state]), meter(p), numeric(p)]
+            for name, distribution in self.items()
+            for i, (state, p) in enumerate(distribution.items())
+        )
+        return table(["Variable", "State", ""], ["P"], rows, sum(map(len, self.values())))
 
     def _list(self) -> list[Distribution]:
         probabilities = self._probabilities
         return [Distribution(axes, probabilities[states]) for axes, states in self._layout.values()]
+
+
+def answer_to_html(question: str, answer: Any) -> Markup:
+    """A question with its number or its distribution."""
+    if isinstance(answer, Distribution):
+        return joined([headline(question, None), answer.to_html()])
+    return headline(question, show_number(answer))

@@ -16,6 +16,7 @@ from oddsmith.errors import QueryError
 from oddsmith.language.evidence import Evidence
 from oddsmith.language.spelling import MOST_LISTED, show
 from oddsmith.language.values import State
+from oddsmith.language.vocabulary import numbers_of
 from oddsmith.reasoning.domain import Domain
 from oddsmith.reasoning.questions import find_variables, in_kind, total
 
@@ -59,7 +60,7 @@ class Scenarios(list[Scenario]):
 def scenarios(domain: Domain, count: int, names: Sequence[str], given: Evidence) -> Scenarios:
     count = _whole_number(count, 1)
     variables = find_variables(domain, names) if names else list(domain.vocabulary)
-    targets = np.array([variable.number for variable in variables]) if names else domain.named
+    targets = numbers_of(variables) if names else domain.named
     whole = total(domain, given)
     graph, findings, _ = domain.pose(given, (), targets)
     found = Scenarios()

@@ -16,7 +16,7 @@ from oddsmith.errors import ImpossibleEvidence, QueryError
 from oddsmith.language.evidence import Evidence
 from oddsmith.language.spelling import show, spell
 from oddsmith.language.values import State
-from oddsmith.language.vocabulary import Variable
+from oddsmith.language.vocabulary import Variable, combinations
 from oddsmith.reasoning import questions
 from oddsmith.reasoning.domain import Domain
 
@@ -72,6 +72,15 @@ class Sensitivity(Sequence[Entry]):
             .copy()
         )
 
+    def distinct(self) -> Iterator[Entry]:
+        """The entries that matter at all, largest first. In a row of two, the second is left out as a mirror image."""
+        for at in self._order.tolist():
+            if not self._derivatives[at]:
+                return
+            table, position = self._locate(at)
+            if not (table.distribution and position % 2 and combinations(table.own) == 2):
+                yield self._entry(at)
+
     def __len__(self) -> int:
         return len(self._derivatives)
 
@@ -89,9 +98,12 @@ class Sensitivity(Sequence[Entry]):
     def __repr__(self) -> str:
         return show_entries(self[:SHOWN]) + f"\n... and {len(self) - SHOWN:,} more" * (len(self) > SHOWN)
 
-    def _entry(self, at: int) -> Entry:
+    def _locate(self, at: int) -> tuple[Parameters, int]:
         index = bisect.bisect(self._starts, at) - 1
-        table, rest, states = self._tables[index], at - self._starts[index], {}
+        return self._tables[index], at - self._starts[index]
+
+    def _entry(self, at: int) -> Entry:
+        (table, rest), states = self._locate(at), {}
         for variable in reversed(table.given + table.own):
             rest, position = divmod(rest, len(variable.states))
             states[variable.name] = variable.states[position]
@@ -104,16 +116,16 @@ def show_entries(entries: Sequence[Entry]) -> str:
     return columns([["Entry", "Value", "Derivative"], *rows])
 
 
-class Layout:
+class ParameterMap:
     """Where a model's parameters are among its graph's values. Rows of one length are handled together."""
 
     def __init__(self, graph: Graph, tables: Sequence[Parameters]) -> None:
         self.graph, self.tables = graph, tables
-        self.starts = [0, *itertools.accumulate(int(np.prod(_shape(table))) for table in tables)]
+        self.starts = [0, *itertools.accumulate(combinations(table.given + table.own) for table in tables)]
         self.sources = np.zeros(self.starts[-1], np.int64)
         rows: dict[int, list[Array]] = {}
         for table, (start, end) in zip(tables, itertools.pairwise(self.starts), strict=True):
-            width = int(np.prod(_shape(table)[len(table.given) :]))
+            width = combinations(table.own)
             self.sources[start:end] = self._origin(table) + (
                 np.arange(end - start)
                 if table.absent is None
@@ -144,7 +156,7 @@ class Layout:
         return int(self.graph.factors[table.factor]["origin"])
 
 
-def sensitivity(domain: Domain, layout: Layout, event: Evidence, given: Evidence) -> Sensitivity:
+def sensitivity(domain: Domain, parameters: ParameterMap, event: Evidence, given: Evidence) -> Sensitivity:
     """With t and f the weights of the event being true and false, d(t / (t + f)) = (f dt - t df) / (t + f)²."""
     truth, whole = questions.event_term(domain, event), questions.total(domain, given)
     domain.pose(given, [truth], NO_INTEGERS)
@@ -154,10 +166,10 @@ def sensitivity(domain: Domain, layout: Layout, event: Evidence, given: Evidence
             graph, findings, _ = domain.pose([given, questions.as_finding(truth, holds)], (), NO_INTEGERS)
             sides.append(solve.derivatives(graph, findings, whole))
         except ImpossibleEvidence:  # The evidence settles the event by logic alone.
-            return layout.sensitivity(np.full(len(domain.graph.values), questions.in_kind(domain, 0)))
+            return parameters.sensitivity(np.full(len(domain.graph.values), questions.in_kind(domain, 0)))
     (true, true_slopes), (false, false_slopes) = sides
     own = slice(len(domain.graph.values))
-    return layout.sensitivity(false * true_slopes[own] - true * false_slopes[own])
+    return parameters.sensitivity(false * true_slopes[own] - true * false_slopes[own])
 
 
 def _in_proportion(rows: Array, slopes: Array) -> Array:

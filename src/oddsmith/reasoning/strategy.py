@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from oddsmith.drawing import tables
+from oddsmith.drawing.markup import Markup, joined, tag
+from oddsmith.drawing.tables import cells, figure, headline, note, numeric, signed, standalone, table
 from oddsmith.drawing.text import abridged, columns, show_number
 from oddsmith.engine.graph import NONE, Array
 from oddsmith.errors import QueryError
@@ -15,6 +16,8 @@ from oddsmith.language.spelling import listing, show
 from oddsmith.language.values import State
 from oddsmith.language.vocabulary import Variable
 from oddsmith.reasoning.results import NoSuchKey, Result
+
+MOST_RULES = 10_000  # to work out for a table in HTML
 
 
 class Rule(NamedTuple):
@@ -59,6 +62,28 @@ class Policy(Result):
             )
         ]
 
+    def to_numpy(self) -> Array:
+        """As a chance node's table: an axis for each of `given`, then 1 for the option taken.
+
+        A situation that cannot occur has the last option.
+        """
+        shape = [len(axis.states) for axis in self._axes]
+        return np.eye(len(self._options))[self._choices].reshape(*shape, -1)
+
+    def to_html(self) -> Markup:
+        if len(self) > MOST_RULES:
+            return note(f"The policy has {len(self):,} situations, too many to list.")
+        rules = [rule for rule in self.rules if rule.choice is not None]
+        rows = (
+            [
+                cells([*situation.values(), tag("em", "", choice)]),
+                numeric(chance),
+                (numeric(worth, "best" * (option == choice)) for option, worth in utilities.items()),
+            ]
+            for situation, choice, chance, utilities in rules
+        )
+        return table([*self.given, "Choose"], ["P", *(f"If {show(o)}" for o in self._options)], rows, len(rules))
+
     def __getitem__(self, key: Any) -> State | None:
         if isinstance(key, Mapping):
             key = tuple(key[name] for name in self.given if name in key)
@@ -95,11 +120,6 @@ class Policy(Result):
     def _list(self) -> list[State | None]:
         return [None if choice == NONE else self._options[choice] for choice in self._choices.tolist()]
 
-    def _table(self) -> Array:
-        """As a chance node's table. What cannot occur needs some row, and any will do."""
-        shape = [len(axis.states) for axis in self._axes]
-        return np.eye(len(self._options))[self._choices].reshape(*shape, -1)
-
 
 @dataclass(frozen=True, repr=False)
 class Strategy:
@@ -113,6 +133,14 @@ class Strategy:
     policy: Mapping[str, Policy]
     options: Mapping[str, Mapping[State, Any]]
 
+    def to_html(self) -> Markup:
+        """Each decision's options and policy as HTML tables, without styles."""
+        decisions = (
+            [tag("h3", "", name), self._options_to_html(name), policy.to_html() if policy.given else None]
+            for name, policy in self.policy.items()
+        )
+        return joined([headline("Expected utility", figure(self.expected_utility)), decisions])
+
     def __str__(self) -> str:
         return "\n\n".join([f"Expected utility: {show_number(self.expected_utility)}", *map(self._show, self.policy)])
 
@@ -120,7 +148,14 @@ class Strategy:
         return abridged(str(self))
 
     def _repr_html_(self) -> str:
-        return tables.standalone(tables.strategy(self))
+        return standalone(self.to_html())
+
+    def _options_to_html(self, name: str) -> Markup:
+        policy, options = self.policy[name], self.options[name]
+        low, high = min(0, *options.values()), max(0, *options.values())
+        best = {} if policy.given else {policy[()]: tag("em", "", "best")}
+        rows = ([cells([[o, best.get(o)]]), signed(worth, low, high), numeric(worth)] for o, worth in options.items())
+        return table(["Always choosing" if policy.given else "Option", ""], ["Utility"], rows, len(options))
 
     def _show(self, name: str) -> str:
         policy, options = self.policy[name], self.options[name]

@@ -10,6 +10,7 @@ from oddsmith.wumpus.beliefs import Beliefs
 from oddsmith.wumpus.bits import LARGEST_SOLVED
 from oddsmith.wumpus.knowledge import Knowledge
 from oddsmith.wumpus.lookahead import promising_deeds
+from oddsmith.wumpus.picture import percent
 from oddsmith.wumpus.policy import optimal_deeds
 from oddsmith.wumpus.routes import LEAVING, TIE, Deed, Deeds, Route, at, best_route, entering, shots
 from oddsmith.wumpus.rules import (
@@ -178,13 +179,6 @@ def agent(name: str = "best", size: int = 4, pit_probability: float = PIT_PROBAB
     raise WumpusError(
         f"There is no agent {name!r}. There are {', '.join(AGENTS)}, and threshold-R for a risk R from 0 to 1."
     )
-
-
-def percent(chance: float) -> str:
-    """Never 0% or 100% for what is not certain."""
-    if 0 < chance < 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= chance < 1 - TIE else f"{chance:.0%}"
 
 
 def _safest(beliefs: Beliefs) -> tuple[float, Deeds]:

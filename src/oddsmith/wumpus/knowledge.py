@@ -44,6 +44,11 @@ class Knowledge(NamedTuple):
         return self._replace(pose=pose)
 
     @property
+    def held(self) -> list[str]:
+        """The names of what the player carries."""
+        return ["arrow"] * self.has_arrow + ["gold"] * self.has_gold
+
+    @property
     def suspects(self) -> frozenset[Squares]:
         """For each breeze, the squares of which at least one is a pit."""
         return frozenset(neighbours(square, self.size) - self.pitless for square in self.breezy)

@@ -1,7 +1,7 @@
 """A game as plain text."""
 
-from oddsmith.wumpus.agents import percent
 from oddsmith.wumpus.game import Game
+from oddsmith.wumpus.routes import TIE
 from oddsmith.wumpus.rules import Square
 
 ARROWS = "→↑←↓"
@@ -30,6 +30,13 @@ def picture(game: Game) -> str:
     rule = "─" * CELL * len(columns)
     board = [line(y, [cell((x, y)) for x in columns], "│") for y in reversed(rows)]
     return "\n".join([f"    ┌{rule}┐", *board, f"    └{rule}┘", line("", list(map(str, columns)), " ").rstrip()])
+
+
+def percent(chance: float) -> str:
+    """Never 0% or 100% for what is not certain."""
+    if 0 < chance < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= chance < 1 - TIE else f"{chance:.0%}"
 
 
 def _window(centre: int, size: int) -> range:

@@ -23,6 +23,8 @@ class WumpusError(od.OddsmithError):
 
 
 class Action(IntEnum):
+    """What a player can do, numbered as in the simulator."""
+
     FORWARD = 0
     LEFT = 1
     RIGHT = 2
@@ -46,14 +48,23 @@ class Action(IntEnum):
 
 
 class Percept(NamedTuple):
+    """What a player senses on a square, and of its last action."""
+
     stench: bool = False
     breeze: bool = False
     glitter: bool = False
     bump: bool = False
     scream: bool = False
 
+    @property
+    def sensed(self) -> list[str]:
+        """The names of the senses that are true."""
+        return [sense for sense, present in self._asdict().items() if present]
+
 
 class Facing(IntEnum):
+    """A direction on the board."""
+
     RIGHT = 0
     UP = 1
     LEFT = 2
@@ -65,6 +76,8 @@ _STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
 
 class Pose(NamedTuple):
+    """Where a player stands, and which way it faces."""
+
     square: Square = START
     facing: Facing = Facing.RIGHT
 

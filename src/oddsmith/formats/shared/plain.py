@@ -45,7 +45,7 @@ def plain_nodes(model: Model, decisions: bool = True, without: Container[str] = 
     for name, node in net.nodes.items():
         if not decisions and isinstance(node, Decision | Utility):
             raise FormatError(f"{show(name)} is a {type(node).__name__.lower()}, and only chance nodes fit there.")
-    known = recall(net.parents, [name for name, node in net.nodes.items() if isinstance(node, Decision)])
+    known = recall(net.parents, net.decisions)
     return [_plain(net, name, known) for name in net.nodes if name not in without]
 
 

@@ -14,7 +14,7 @@ from oddsmith.engine.lanes.loops import MISSING
 from oddsmith.errors import QueryError
 from oddsmith.language.spelling import listing, quote, show
 from oddsmith.language.values import Exact, as_number, fold
-from oddsmith.language.vocabulary import Variable, Vocabulary
+from oddsmith.language.vocabulary import Variable, Vocabulary, numbers_of
 from oddsmith.reasoning.cases.sheets import Column, Sheet
 
 MARKERS = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"})
@@ -71,7 +71,7 @@ def read_cases(sheet: Sheet, columns: dict[int, Variable], lenient: bool = False
             variables[at].position(sheet.columns[at].values[sheet.columns[at].indices[case]])
         except QueryError as error:
             raise QueryError(f"{sheet.place(case, at)}: {error}") from None
-    return Cases(np.array([variable.number for variable in variables], np.int64), codes)
+    return Cases(numbers_of(variables), codes)
 
 
 def _lookup(variable: Variable, column: Column) -> Array:

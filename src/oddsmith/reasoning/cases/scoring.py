@@ -16,7 +16,7 @@ from oddsmith.language.vocabulary import Variable
 from oddsmith.reasoning import questions
 from oddsmith.reasoning.cases.matching import match_headers, read_cases
 from oddsmith.reasoning.cases.parts import by_partition
-from oddsmith.reasoning.cases.sheets import Sheet, sheet_of, table_like
+from oddsmith.reasoning.cases.sheets import sheet_of, table_like
 from oddsmith.reasoning.domain import Domain
 
 TIE = 1e-12  # Rounding depends on the plan, and so on the other rows. It must not decide between states.
@@ -35,10 +35,9 @@ def log_likelihood(domain: Domain, cases: Any, ignore: Collection[str]) -> Any:
     return by_partition(partial(_log_likelihood, domain, whole, ignore), cases)
 
 
-def predictions(
-    domain: Domain, targets: Sequence[Variable], lenient: bool, ignore: Collection[str], sheet: Sheet
-) -> pa.Table:
+def _predict(domain: Domain, targets: Sequence[Variable], lenient: bool, ignore: Collection[str], table: Any) -> Any:
     """Each target's columns. An impossible row is an error or, if `lenient`, has nulls."""
+    sheet = sheet_of(table)
     cases = read_cases(sheet, match_headers(domain.vocabulary, sheet.headers, ignore, targets))
     columns = {}
     for target in targets:
@@ -51,7 +50,7 @@ def predictions(
         for state, row in zip(target.states, masses, strict=True):
             columns[f"P({target.name}={state})"] = pa.array(row, mask=empty)
         columns[f"{target.name}_most_likely"] = _states(target).take(pa.array(_first(masses, greatest), mask=empty))
-    return pa.table(columns)
+    return table_like(table, pa.table(columns), lenient)
 
 
 def impossible_row(domain: Domain, cases: Cases, case: int, place: str) -> Exception:
@@ -59,10 +58,6 @@ def impossible_row(domain: Domain, cases: Cases, case: int, place: str) -> Excep
     cells = zip(cases.variables.tolist(), cases.codes[:, case].tolist(), strict=True)
     error = domain.conflict({variables[v].name: variables[v].states[code] for v, code in cells if code != MISSING})
     return ImpossibleEvidence(f"{place}: {error}", error.findings) if isinstance(error, ImpossibleEvidence) else error
-
-
-def _predict(domain: Domain, targets: Sequence[Variable], lenient: bool, ignore: Collection[str], table: Any) -> Any:
-    return table_like(table, predictions(domain, targets, lenient, ignore, sheet_of(table)), lenient)
 
 
 def _log_likelihood(domain: Domain, whole: float, ignore: Collection[str], table: Any) -> Any:

@@ -39,11 +39,13 @@ class Sheet(NamedTuple):
         name = (quote(label) if isinstance(label, str) else show(label)).join(self.wording)
         return name if column is None else f"{name}, column {quote(show(self.headers[column]))}"
 
-    def pieces(self, rows: int) -> Iterator["Sheet"]:
-        """At least one sheet, of at most so many rows each. The columns must be ones that can be sliced."""
-        for start in range(0, max(1, len(self.labels)), rows):
-            part = slice(start, start + rows)
-            yield self._replace(columns=[column[part] for column in self.columns], labels=self.labels[part])
+    def rows(self, part: slice) -> "Sheet":
+        """The columns must be ones that can be sliced."""
+        return self._replace(columns=[column[part] for column in self.columns], labels=self.labels[part])
+
+    def pieces(self, size: int) -> Iterator["Sheet"]:
+        """At least one sheet, of at most so many rows each."""
+        return (self.rows(slice(start, start + size)) for start in range(0, max(1, len(self.labels)), size))
 
     def condensed(self, kept: Iterable[int]) -> "Sheet":
         """Only these columns, each as a Column."""
@@ -93,6 +95,8 @@ def column_of(cells: Any) -> Column:
 
 def table_like(original: Any, table: pa.Table, nullable: bool = False) -> Any:
     """`table` as the kind that `original` is, with its index. Unless `nullable`, pandas gets NumPy's types."""
+    if isinstance(original, Sheet):
+        return table
     if isinstance(original, Mapping):
         return {name: table[name].to_numpy() for name in table.column_names}
     library = _frame(original).implementation

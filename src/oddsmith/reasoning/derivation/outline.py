@@ -3,11 +3,11 @@
 import numpy as np
 
 from oddsmith.engine import jobs
-from oddsmith.engine.graph import NO_INTEGERS, NONE
+from oddsmith.engine.graph import NO_INTEGERS
 from oddsmith.engine.plan import STEP, TABLE_OF_TARGETS
 from oddsmith.language.evidence import Finding
 from oddsmith.language.spelling import listing
-from oddsmith.language.terms import Term
+from oddsmith.language.terms import Term, read_by
 from oddsmith.reasoning.derivation.notation import words
 from oddsmith.reasoning.derivation.result import Step
 from oddsmith.reasoning.domain import Domain
@@ -17,8 +17,7 @@ MOST_LISTED = 5
 
 def outline(domain: Domain, evidence: list[Finding], terms: list[Term]) -> Step:
     graph, findings, reads = domain.pose(evidence, terms, NO_INTEGERS)
-    kept = np.array([read.variable for read in reads if read.variable != NONE], np.int64)
-    tables, axes, work, *_ = jobs.prepare_well(graph, findings, kept, TABLE_OF_TARGETS).plan
+    tables, axes, work, *_ = jobs.prepare_well(graph, findings, read_by(reads), TABLE_OF_TARGETS).plan
     names = list(domain.vocabulary.by_name)
 
     def variables(index: int) -> list[int]:

@@ -5,8 +5,11 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from oddsmith.drawing.markup import Markup, joined, tag
+from oddsmith.drawing.tables import note
 from oddsmith.language.values import State
 from oddsmith.reasoning.derivation.notation import Math
+from oddsmith.reasoning.results import answer_to_html
 
 WIDTH = 100
 
@@ -56,6 +59,21 @@ class Derivation:
             blocks += [f"$$= {result.latex}$$"] if result else []
         return "\n\n".join(blocks)
 
+    def to_html(self) -> Markup:
+        """The answer and its steps as HTML, without styles."""
+        steps = (
+            tag(
+                "li",
+                "",
+                tag("b", "", rule),
+                note(reason),
+                (tag("div", "math detail", _typeset(line.text)) for line in details),
+                tag("div", "math", "= ", _typeset(result.text)) if result else None,
+            )
+            for rule, reason, result, details in self.steps
+        )
+        return joined([answer_to_html(self.question.text, self.answer), tag("ol", "steps", steps)])
+
     def _repr_markdown_(self) -> str:
         return self.to_markdown()
 
@@ -68,3 +86,14 @@ def _wrapped(equation: str) -> list[str]:
             lines.append("     ")
         lines[-1] += piece
     return lines
+
+
+def _typeset(text: str) -> list[object]:
+    """With each probability kept whole where a line has room for it."""
+    pieces = re.split(r"(P\([^()]*\))", text)
+    return [tag("span", "", piece) if i % 2 else _subscripted(piece) for i, piece in enumerate(pieces)]
+
+
+def _subscripted(text: str) -> list[object]:
+    pieces = re.split(r"(?<=Σ)\[([^\]]*)\]", text)
+    return [tag("sub", "", piece) if i % 2 else piece for i, piece in enumerate(pieces)]

@@ -13,12 +13,12 @@ from oddsmith.engine.planning.simplify import finding
 from oddsmith.language.binding import Binder
 from oddsmith.language.evidence import Evidence, Finding, read_evidence
 from oddsmith.language.parser import parse_question
-from oddsmith.language.terms import Read, Term, evaluate, reads
+from oddsmith.language.terms import Read, Term, evaluate, read_by
 from oddsmith.nodes.rows import in_numbers, normalised
 from oddsmith.reasoning import questions
 from oddsmith.reasoning.domain import Domain
 from oddsmith.reasoning.results import Distribution
-from oddsmith.reasoning.separation import reachable
+from oddsmith.reasoning.separation import components, reachable
 
 Parents = Mapping[int, Sequence[int]]
 
@@ -42,24 +42,20 @@ class Sum:
         self.evidence = read_evidence([self.question.given, given], domain.vocabulary)
         self.named = [domain.vocabulary.find(name).number for name in questions.asked_names(domain, self.question)]
         self.terms = self._asked_terms()
-        self.asked = [variable for term in self.terms for variable in scope_of(term)]
+        self.asked = read_by(self.terms).tolist()
         observed = domain.pose(self.evidence, (), NO_INTEGERS).observed()
         self.observed = {variable: state for variable, state in observed.items() if variable < len(self.variables)}
 
-        vague = [Piece(scope_of(f.term), finding=f) for f in self.evidence if not self._settled(f)]
+        vague = [Piece(tuple(read_by([f.term]).tolist()), finding=f) for f in self.evidence if not self._settled(f)]
         nodes = [Piece((*own, node), node) for node, own in parents.items()][::-1]
         factors = (Piece(tuple(domain.graph.scope(f)), factor=f) for f in range(len(domain.graph.factors)))
         self.pieces = vague + (nodes or list(factors))
         self.heeded = {*self.observed, *(variable for piece in vague for variable in piece.scope)}
         ancestors = reachable(parents, [*self.asked, *self.heeded]) if parents else set()
         self.needed = [piece for piece in self.pieces if piece.node == NONE or piece.node in ancestors]
-        links: dict[object, list[object]] = {variable: [] for variable in range(len(self.variables))}
-        for index, piece in enumerate(self.needed):
-            links[index,] = [*self.free([piece])]
-            for variable in self.free([piece]):
-                links[variable].append((index,))
-        component = reachable(links, self.asked)
-        self.linked = [piece for index, piece in enumerate(self.needed) if (index,) in component]
+        groups = components(range(len(self.variables)), (self.free([piece]) for piece in self.needed))
+        joined = {variable for group in groups if not set(group).isdisjoint(self.asked) for variable in group}
+        self.linked = [piece for piece in self.needed if not joined.isdisjoint(self.free([piece]))]
 
     def free(self, pieces: Sequence[Piece]) -> list[int]:
         """The variables of some pieces that are not observed."""
@@ -115,8 +111,4 @@ class Sum:
         return np.asarray(np.ravel_multi_index([worlds[v] for v in axes], [self.count([v]) for v in axes]))
 
     def _settled(self, evidence: Finding) -> bool:
-        return not evidence.soft and self.observed.keys() >= set(scope_of(evidence.term))
-
-
-def scope_of(term: Term) -> tuple[int, ...]:
-    return tuple(sorted({read.variable for read in reads(term)} - {NONE}))
+        return not evidence.soft and self.observed.keys() >= set(read_by([evidence.term]))

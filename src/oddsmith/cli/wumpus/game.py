@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from oddsmith import wumpus
-from oddsmith.cli.output import print_json
+from oddsmith.cli.output import print_json, print_text
 from oddsmith.wumpus import Action, Advice, Agent, Game
 
 LEGEND = "A percentage is the risk of entering. s stench, b breeze, g glitter; at the end, W wumpus, P pit, G gold."
@@ -50,16 +50,8 @@ class _Screen:
             print(text, end=end, file=self._file, flush=True)
 
     def board(self, game: Game) -> None:
-        if self._hidden or not self._file.isatty():
-            self.say(f"\n{wumpus.picture(game)}")
-            return
-        from rich.console import Console
-        from rich.text import Text
-
-        styled = Text(f"\n{wumpus.picture(game)}")
-        for pattern, colour in COLOURS.items():
-            styled.highlight_regex(pattern, colour)
-        Console(file=self._file).print(styled, soft_wrap=True)
+        if not self._hidden:
+            print_text(f"\n{wumpus.picture(game)}", COLOURS, self._file)
 
 
 def _play(game: Game, agent: Agent, human: bool, screen: _Screen) -> list[dict[str, Any]]:
@@ -99,9 +91,8 @@ def _initials(word: str) -> bool:
 
 
 def _situation(game: Game) -> str:
-    sensed = [sense for sense, present in game.percept._asdict().items() if present]
-    held = ["arrow"] * game.knowledge.has_arrow + ["gold"] * game.knowledge.has_gold
-    return f"Score {game.score}. Senses: {', '.join(sensed) or 'nothing'}. Holds: {', '.join(held) or 'nothing'}."
+    sensed, held = (", ".join(names) or "nothing" for names in (game.percept.sensed, game.knowledge.held))
+    return f"Score {game.score}. Senses: {sensed}. Holds: {held}."
 
 
 def _spelt(route: tuple[Action, ...]) -> str:

@@ -1,4 +1,4 @@
-"""The commands that ask for probabilities."""
+"""The command that answers a question."""
 
 import click
 
@@ -29,13 +29,3 @@ def ask(model: str, question: str, given: Evidence, exact: bool, explain: bool, 
         print_json(facts | ({"derivation": str(derivation)} if derivation else {}))
     else:
         print_text(derivation or (answer if isinstance(answer, od.Distribution) else show_number(answer)))
-
-
-@click.command()
-@with_model
-@with_given
-@with_exact
-@with_json
-def marginals(model: str, given: Evidence, exact: bool, json: bool) -> None:
-    """Show the distribution of every variable."""
-    (print_json if json else print_text)(open_model(model, exact).marginals(given))

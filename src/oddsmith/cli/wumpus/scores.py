@@ -2,12 +2,11 @@
 
 import random
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from oddsmith import wumpus
 from oddsmith.cli.output import print_json, print_text
+from oddsmith.cli.progress import progress_bar
 from oddsmith.drawing.text import columns
 
 
@@ -17,7 +16,7 @@ def report(names: list[str], size: int, games: int | None, seed: int, pit_probab
         name: wumpus.Student(name) if _is_file(name) else wumpus.agent(name, size, pit_probability)
         for name in names or wumpus.AGENTS
     }
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         results, games, note = wumpus.evaluate(players, size, games, seed, pit_probability, progress)
     if note:
         print(note, file=sys.stderr)
@@ -44,17 +43,3 @@ def _table(results: dict[str, wumpus.Result], exact: bool) -> str:
         difference = "" if name == first else figure(result.difference, result.difference_error, "+")
         rows.append([name, figure(result.mean, result.error), f"{result.won:.1%}", f"{result.died:.1%}", difference])
     return columns(rows)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[str, float], None]]:
-    if not sys.stderr.isatty():
-        yield lambda name, done: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    parts = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    with Progress(*parts, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("starting", total=1)
-        yield lambda name, done: bar.update(task, description=name, completed=done)

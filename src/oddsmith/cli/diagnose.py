@@ -1,5 +1,6 @@
-"""The commands that say what is wrong, what to check next, and what to do."""
+"""The command that says what is wrong, and what to check next."""
 
+from itertools import islice
 from typing import Any
 
 import click
@@ -11,7 +12,7 @@ from oddsmith.drawing.text import bar, columns, show_number
 from oddsmith.language.evidence import Evidence
 from oddsmith.language.spelling import show, spell
 from oddsmith.reasoning.scenarios import Scenarios
-from oddsmith.reasoning.sensitivity import Entry, show_entries
+from oddsmith.reasoning.sensitivity import show_entries
 
 
 @click.command()
@@ -20,12 +21,15 @@ from oddsmith.reasoning.sensitivity import Entry, show_entries
 @click.option("--target", "-t", multiple=True, metavar="NAME", help="A suspect variable. May be repeated.")
 @click.option("--top", type=click.IntRange(1), default=5, metavar="K", help="How many rows each list has.")
 @click.option("--cost", multiple=True, metavar="NAME=NUMBER", help="What a test costs. May be repeated.")
+@with_exact
 @with_json
-def diagnose(model: str, given: Evidence, target: tuple[str, ...], top: int, cost: tuple[str, ...], json: bool) -> None:
+def diagnose(
+    model: str, given: Evidence, target: tuple[str, ...], top: int, cost: tuple[str, ...], exact: bool, json: bool
+) -> None:
     """Find the likeliest explanations. With a target, also the best next tests and what its belief rests on."""
     if cost and not target:
         raise click.UsageError("Tests are ranked for a --target, so --cost needs one.")
-    opened = open_model(model)
+    opened = open_model(model, exact)
     scenarios = opened.scenarios(top, *target, given=given)
     facts: dict[str, Any] = {"scenarios": [vars(scenario) for scenario in scenarios]}
     sections = {"Likeliest scenarios": str(scenarios)}
@@ -33,7 +37,8 @@ def diagnose(model: str, given: Evidence, target: tuple[str, ...], top: int, cos
         belief = scenarios[0].assignment
         label = " and ".join(f"{spell(name)} = {spell(state)}" for name, state in belief.items())
         tests = opened.rank_tests(target, given, dict(map(_cost, cost)))
-        impacts, entries = opened.impacts(belief, given), _one_a_row(opened.sensitivity(belief, given), top)
+        impacts = opened.impacts(belief, given)
+        entries = list(islice(opened.sensitivity(belief, given).distinct(), top))
         facts |= {"tests": tests, "impacts": impacts, "sensitivity": [entry._asdict() for entry in entries]}
         sections = {
             "Likeliest scenarios": _one_a_line(scenarios),
@@ -47,47 +52,12 @@ def diagnose(model: str, given: Evidence, target: tuple[str, ...], top: int, cos
         print_text("\n\n".join(f"{title}\n{_indented(text)}" for title, text in sections.items() if text))
 
 
-@click.command()
-@with_model
-@with_given
-@click.option("--value-of", multiple=True, metavar="NAME[@DECISION]", help="Price knowing a variable. May be repeated.")
-@with_exact
-@with_json
-def decide(model: str, given: Evidence, value_of: tuple[str, ...], exact: bool, json: bool) -> None:
-    """Find the policies of greatest expected utility."""
-    net = open_model(model, exact)
-    if not isinstance(net, od.Network):
-        raise od.QueryError(f"A {type(net).__name__} has no decisions.")
-    strategy, values = net.decide(given), {}
-    for text in value_of:
-        name, _, decision = (text, "", "") if text in net.variables else text.partition("@")
-        values[text] = net.value_of_information(name, decision=decision or None, given=given)
-    if json:
-        policy = {name: [rule._asdict() for rule in own.rules] for name, own in strategy.policy.items()}
-        print_json(vars(strategy) | {"policy": policy} | ({"value_of_information": values} if values else {}))
-    else:
-        prices = "\n".join(
-            f"Knowing {show(name).replace('@', ' at ')} is worth {show_number(value)}" for name, value in values.items()
-        )
-        print_text(f"{strategy}\n\n{prices}".rstrip())
-
-
 def _cost(text: str) -> tuple[str, float]:
     name, _, number = text.rpartition("=")
     try:
         return name, float(number)
     except ValueError:
         raise od.QueryError(f"A cost is written NAME=NUMBER, not {show(text)}.") from None
-
-
-def _one_a_row(entries: od.Sensitivity, count: int) -> list[Entry]:
-    """The first entries that matter at all. Others of the same row would only say the same again."""
-    rows: dict[str, Entry] = {}
-    for entry in entries:
-        if len(rows) == count or not entry.derivative:
-            break
-        rows.setdefault(repr([list(entry.states), entry.given]) if len(entry.states) == 1 else entry.label, entry)
-    return list(rows.values())
 
 
 def _one_a_line(scenarios: Scenarios) -> str:

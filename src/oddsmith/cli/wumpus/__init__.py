@@ -31,11 +31,11 @@ def play(
 
     WORLD is a world file. Without one, the world is random.
     """
-    from oddsmith.cli import wumpus_play
+    from oddsmith.cli.wumpus import game
 
     if world and (size, seed) != (None, None):
         raise click.UsageError("--size and --seed choose a random world, so they cannot go with a world file.")
-    wumpus_play.show(world, 4 if size is None else size, seed, pit_probability, agent, human, json)
+    game.show(world, 4 if size is None else size, seed, pit_probability, agent, human, json)
 
 
 @wumpus.command(epilog=f"An AGENT is {AGENTS}; or an Agent.py for Holder's simulator, which is run.")
@@ -49,6 +49,6 @@ def evaluate(
     agents: tuple[str, ...], size: int, games: int | None, seed: int, pit_probability: float, json: bool
 ) -> None:
     """Compare agents: exactly on 4 × 4 and smaller, and otherwise on the same seeded worlds."""
-    from oddsmith.cli import wumpus_evaluate
+    from oddsmith.cli.wumpus import scores
 
-    wumpus_evaluate.report(list(agents), size, games, seed, pit_probability, json)
+    scores.report(list(agents), size, games, seed, pit_probability, json)

@@ -1,0 +1,72 @@
+"""The command that learns a network from a table of cases."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+import oddsmith as od
+from oddsmith.cli.arguments import FILE, open_model, with_cases, with_ignore, with_json, with_model
+from oddsmith.cli.output import print_json, print_text
+from oddsmith.cli.progress import progress_bar
+from oddsmith.formats import writer_for
+from oddsmith.language.spelling import listing, show
+
+
+@click.command()
+@with_model
+@with_cases
+@click.option("--output", "-o", type=FILE, required=True, metavar="OUT", help="The model file to write.")
+@click.option("--prior", default=1.0, help="Cases imagined for every table entry.")
+@click.option("--rounds", default=500, help="The most rounds of EM, where cells are missing.")
+@click.option("--tolerance", default=1e-9, help="The least gain for each case that earns another round.")
+@with_ignore
+@with_json
+def fit(
+    model: str,
+    cases: str,
+    output: Path,
+    prior: float,
+    rounds: int,
+    tolerance: float,
+    ignore: tuple[str, ...],
+    json: bool,
+) -> None:
+    """Learn a network's tables from cases.
+
+    MODEL is a network, or only its arcs: "smoke -> lung -> xray, smoke -> bronc". CASES is as for predict.
+    """
+    from oddsmith.formats.tables.reader import read_sheets
+    from oddsmith.reasoning.cases.discovery import ARROW, read_graph
+
+    writer_for(output)  # so that a bad name is refused before the work
+    start: Any = read_graph(model) if ARROW in model else open_model(model)
+    if isinstance(start, od.Model) and not isinstance(start, od.Network):
+        raise od.ModelError(f"Only a network can be fitted, and {show(model)} is a {type(start).__name__}.")
+    summary: dict[str, Any] = {"output": str(output), "cases": 0, "rounds": 0}
+
+    def read(rows: int, share: float | None) -> None:
+        summary["cases"] = rows
+        update(f"{rows:,} rows", share)
+
+    def learn(number: int, objective: float) -> None:
+        summary["rounds"] = number
+        update(f"round {number}, objective {objective:,.2f}", None)
+
+    with progress_bar() as update:
+        sheets = read_sheets(cases, getattr(start, "variables", start), read)
+        options: dict[str, Any] = {"prior": prior, "rounds": rounds, "tolerance": tolerance, "ignore": ignore}
+        learner = start.fit if isinstance(start, od.Network) else partial(od.Network.from_cases, start)
+        fitted = learner(sheets, progress=learn, **options)
+    od.save(fitted, output)
+    summary["converged"] = summary["rounds"] < rounds
+    summary["kept"] = [name for name, node in fitted.nodes.items() if not isinstance(node, od.Chance)]
+    (print_json if json else print_text)(summary if json else _describe(**summary))
+
+
+def _describe(output: str, cases: int, rounds: int, converged: bool, kept: list[str]) -> str:
+    method = f"{rounds:,} round{'s' * (rounds > 1)} of EM" if rounds else "counting"
+    lines = [f"Learned {show(output)} from {cases:,} case{'s' * (cases > 1)}, by {method}."]
+    lines += [] if converged else ["The last round allowed was reached. More --rounds may fit better."]
+    return "\n".join(lines + [f"Kept as given: {listing(kept)}."] * bool(kept))

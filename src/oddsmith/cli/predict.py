@@ -1,0 +1,83 @@
+"""The command that scores a table of cases."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+import oddsmith as od
+from oddsmith.cli.arguments import FILE, open_model, with_cases, with_ignore, with_json, with_model
+from oddsmith.cli.output import print_json
+from oddsmith.cli.progress import progress_bar
+from oddsmith.language.spelling import quote
+
+MOST_ADDED = 1 << 20  # cells at a time
+
+
+@click.command()
+@with_model
+@with_cases
+@click.option(
+    "--target",
+    "-t",
+    "targets",
+    multiple=True,
+    required=True,
+    metavar="NAME",
+    help="The variable to predict. May be repeated.",
+)
+@click.option("--output", "-o", type=FILE, metavar="OUT", help="A .csv, .tsv, .parquet or .json file to write.")
+@click.option(
+    "--impossible", type=click.Choice(["error", "empty"]), default="error", help="What a row that cannot happen gets."
+)
+@with_ignore
+@with_json
+def predict(
+    model: str,
+    cases: str,
+    targets: tuple[str, ...],
+    output: Path | None,
+    impossible: str,
+    ignore: tuple[str, ...],
+    json: bool,
+) -> None:
+    """Add to each row of a table the distribution of a variable, given the row's other cells.
+
+    CASES is a CSV, TSV or Parquet file, or - for standard input.
+    """
+    import pyarrow as pa
+
+    from oddsmith.formats.tables.reader import read_sheets
+    from oddsmith.formats.tables.writer import Batch, save_batches, write_delimited, write_json
+
+    opened = open_model(model)
+    summary: dict[str, Any] = {"output": str(output), "rows": 0, "impossible": 0}
+
+    def score(sheet: Any) -> Batch:
+        try:
+            added = opened.predict(sheet, *targets, impossible=impossible, ignore=ignore)
+        except od.ImpossibleEvidence as error:
+            raise od.ImpossibleEvidence(f"{error} To leave such rows empty, add --impossible empty.") from None
+        if taken := [name for name in added.column_names if name in sheet.headers]:
+            raise od.QueryError(f"The table already has a column {quote(taken[0])}. Rename or remove it.")
+        summary["rows"] += len(added)
+        summary["impossible"] += added.column(0).null_count
+        return Batch(pa.Table.from_arrays(sheet.columns, sheet.headers), added)
+
+    def scored(sheet: Any) -> Iterator[Batch]:
+        """In pieces, since a target with many states adds far more cells than were read."""
+        return map(score, sheet.pieces(1 + MOST_ADDED // score(sheet.rows(slice(0))).added.num_columns))
+
+    with progress_bar(wanted=bool(output) or not sys.stdout.isatty()) as update:
+        sheets = read_sheets(cases, opened.variables, lambda rows, share: update(f"{rows:,} rows", share))
+        batches = (batch for sheet in sheets for batch in scored(sheet))
+        if output:
+            save_batches(batches, output)
+        else:
+            (write_json if json else write_delimited)(batches, sys.stdout.buffer)
+    if output and json:
+        print_json(summary)
+    elif summary["impossible"]:
+        print(f"oddsmith: impossible rows, left empty: {summary['impossible']:,}", file=sys.stderr)

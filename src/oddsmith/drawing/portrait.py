@@ -1,0 +1,45 @@
+"""A model ready to be drawn, under any evidence."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from oddsmith.drawing.diagram import Beliefs, Diagram, Readings
+from oddsmith.drawing.markup import style
+from oddsmith.drawing.network import svg
+from oddsmith.errors import TooLarge
+from oddsmith.language.evidence import Evidence
+
+
+class Picture(str):
+    """The text of an SVG file, which a notebook shows as a picture."""
+
+    __slots__ = ()
+
+    def _repr_svg_(self) -> str:
+        return str(self)
+
+
+class Portrait:
+    """A model's `diagram`, and the beliefs on its cards."""
+
+    def __init__(self, diagram: Diagram, read: Callable[[Evidence], Readings]) -> None:
+        self.diagram = diagram
+        self._read = read
+
+    def beliefs(self, given: Evidence) -> Beliefs:
+        return (None if given else self.prior) or self._beliefs(given)
+
+    @cached_property
+    def prior(self) -> Beliefs | None:
+        """The beliefs without evidence, or None if only evidence can bring the model within reach."""
+        try:
+            return self._beliefs(None)
+        except TooLarge:
+            return None
+
+    def draw(self, given: Evidence) -> Picture:
+        """A picture that needs nothing else. Ticks mark the beliefs without the evidence."""
+        return Picture(svg(self.diagram, self.beliefs(given), self.prior if given else None, style("network")))
+
+    def _beliefs(self, given: Evidence) -> Beliefs:
+        return list(map(self._read(given).rows, self.diagram.cards))
