@@ -1,7 +1,7 @@
 """Evidence in any of its forms, as a list of findings that all hold."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -10,12 +10,13 @@ import numpy as np
 
 from oddsmith.errors import QueryError
 from oddsmith.language.binding import Binder, one_of
+from oddsmith.language.observations import Observation, observations
 from oddsmith.language.parser import parse
 from oddsmith.language.spelling import listing, show, spell
 from oddsmith.language.syntax import Expression
 from oddsmith.language.terms import Read, Term
 from oddsmith.language.values import plain
-from oddsmith.language.vocabulary import Vocabulary
+from oddsmith.language.vocabulary import Variable, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Likelihood:
         object.__setattr__(self, "weights", {state: plain(weight) for state, weight in self.weights.items()})
 
 
-class Finding(NamedTuple):
+class Condition(NamedTuple):
     """A term that is true; or, if `soft`, a Read whose values are weights."""
 
     label: str
@@ -45,43 +46,43 @@ class Finding(NamedTuple):
     soft: bool = False
 
 
+Finding = Observation | Condition
 Evidence = str | Mapping[str, Any] | Likelihood | Expression | Finding | Sequence["Evidence"] | None
 
 
 def read_evidence(given: Evidence, vocabulary: Vocabulary) -> list[Finding]:
-    return list(_findings(given, vocabulary))
-
-
-def _findings(given: Evidence, vocabulary: Vocabulary) -> Iterator[Finding]:
     match given:
         case None:
-            pass
-        case Finding():
-            yield given
+            return []
+        case str():
+            return (
+                [*(observations(given, vocabulary) or read_evidence(parse(given), vocabulary))] if given.strip() else []
+            )
+        case Observation() | Condition():
+            return [given]
         case Expression():
             binder = Binder(vocabulary)
-            yield from (Finding(term.text, binder.proposition(term)) for term in given.terms("and"))
-        case str():
-            yield from _findings(parse(given) if given.strip() else None, vocabulary)
-        case Mapping():
-            yield from (_restriction(name, states, vocabulary) for name, states in given.items())
+            return [Condition(term.text, binder.proposition(term)) for term in given.terms("and")]
         case Likelihood():
-            yield _likelihood(given, vocabulary)
+            return [_likelihood(given, vocabulary)]
         case list() | tuple():
+            findings: list[Finding] = []
             for part in given:
-                yield from _findings(part, vocabulary)
-        case _:
-            raise QueryError(
-                "Evidence is a proposition as text, a mapping from name to state, a Likelihood, or a list of "
-                f"these, not a {type(given).__name__}."
-            )
+                findings += [part] if type(part) is Observation else read_evidence(part, vocabulary)
+            return findings
+        case Mapping():
+            return [_restriction(vocabulary.find(name), states) for name, states in given.items()]
+    raise QueryError(
+        "Evidence is a proposition as text, a mapping from name to state, a Likelihood, or a list of these, "
+        f"not a {type(given).__name__}."
+    )
 
 
-def _restriction(name: object, states: object, vocabulary: Vocabulary) -> Finding:
-    variable = vocabulary.find(name)
-    several = isinstance(states, Iterable) and not isinstance(states, str | bytes | Mapping)
-    positions = sorted({variable.position(state) for state in (states if several else [states])})  # type: ignore[attr-defined]
-    return Finding(variable.describe(positions), one_of(variable, positions))
+def _restriction(variable: Variable, states: Any) -> Finding:
+    if isinstance(states, (str, int, bytes, Mapping)) or not isinstance(states, Iterable):
+        return Observation(variable, variable.position(states))
+    positions = sorted(set(map(variable.position, states)))
+    return Condition(variable.describe(positions), one_of(variable, positions))
 
 
 def _likelihood(likelihood: Likelihood, vocabulary: Vocabulary) -> Finding:
@@ -92,4 +93,4 @@ def _likelihood(likelihood: Likelihood, vocabulary: Vocabulary) -> Finding:
         raise QueryError(f"A state is given twice in {label}.")
     if missing := [state for position, state in enumerate(variable.states) if position not in weights]:
         raise QueryError(f"There is no weight for {listing(missing)} in {label}.")
-    return Finding(label, Read(variable.number, np.array([weights[i] for i in sorted(weights)], object)), True)
+    return Condition(label, Read(variable.number, np.array([weights[i] for i in sorted(weights)], object)), True)

@@ -52,6 +52,8 @@ class Variable:
         ]
 
     def position(self, state: object) -> int:
+        if type(state) is str and state in self.positions:
+            return self.positions[state]
         found = self.candidates(state)
         if len(found) == 1:
             return found[0]
@@ -111,7 +113,8 @@ class Vocabulary:
         return self.by_name[names[0]] if names else None
 
     def find(self, name: object) -> Variable:
-        variable = self.get(name)
+        variable = self.by_name.get(name) if type(name) is str else None
+        variable = variable if variable and variable.states else self.get(name)
         if variable is None:
             hint = suggestion(name, list(self.by_name)) or f" The variables are {listing(self.by_name)}."
             raise QueryError(f"There is no variable {quote(show(name))}.{hint}")

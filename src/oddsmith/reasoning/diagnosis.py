@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -41,9 +42,10 @@ def rank_tests(
 def impacts(domain: Domain, event: Evidence, given: Evidence) -> Ranking:
     findings = read_evidence(given, domain.vocabulary)
     answer = questions.probability(domain, event, findings)
+    labels = [finding.label for finding in findings]
     without: dict[str, Any] = {
-        label: questions.probability(domain, event, [other for other in findings if other.label != label])
-        for label, _, _ in findings
+        label: questions.probability(domain, event, list(compress(findings, map(label.__ne__, labels))))
+        for label in labels
     }
     return Ranking(dict(sorted(without.items(), key=lambda item: -abs(item[1] - answer))), ("Finding", "P without it"))
 

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from oddsmith.engine import jobs, solve
-from oddsmith.engine.graph import NO_INTEGERS, NONE, Array, Factor, Graph
+from oddsmith.engine.graph import NO_INTEGERS, Array, Factor, Graph
 from oddsmith.engine.planning.simplify import STATE_BITS, finding
 from oddsmith.errors import ImpossibleEvidence, ModelError, QueryError, TooLarge
 from oddsmith.language.evidence import Evidence, Finding, read_evidence
 from oddsmith.language.lowering import Lowering
+from oddsmith.language.observations import Observation
 from oddsmith.language.spelling import listing, show
 from oddsmith.language.terms import Read, Term, read_by
 from oddsmith.language.vocabulary import Variable, Vocabulary
@@ -74,24 +75,30 @@ class Domain:
             except (KeyError, TypeError):
                 pass
         lowering = Lowering(len(self.graph.variables), lambda: self._tour)
-        allowed: dict[int, Array] = {}
-        for _, term, soft in read_evidence(given, self.vocabulary):
-            variable, values = lowering.lower(term)
-            if soft:
-                lowering.factors.append(Factor((variable,), in_numbers(values, self.graph.exact), False))
-            else:
-                allowed[variable] = allowed[variable] & values if variable in allowed else values
-        findings = []
-        for variable, values in allowed.items():
-            states = [finding(variable, state) for state, truth in enumerate(values.tolist()) if truth]
-            if not states:
-                raise ImpossibleEvidence
-            if variable != NONE and len(states) < len(values):
-                findings += states
+        findings = self._lower(read_evidence(given, self.vocabulary), lowering)
         reads = [lowering.lower(term) for term in terms]
         return Posed(self.graph.extended(lowering.sizes, lowering.factors), findings, reads)
 
     pose = translate  # the same, but for a question that must also have an answer
+
+    def _lower(self, evidence: list[Finding], lowering: Lowering) -> list[int]:
+        allowed: dict[int, Sequence[int]] = {}
+        for found in evidence:
+            states: Sequence[int]
+            if isinstance(found, Observation):
+                variable, states = found.variable.number, (found.position,)
+            else:
+                variable, values = lowering.lower(found.term)
+                if found.soft:
+                    lowering.factors.append(Factor((variable,), in_numbers(values, self.graph.exact), False))
+                    continue
+                states = values.nonzero()[0].tolist()
+                if len(states) == len(values):
+                    continue
+            allowed[variable] = sorted({*allowed[variable]} & {*states}) if variable in allowed else states
+        if not all(allowed.values()):
+            raise ImpossibleEvidence
+        return [finding(variable, state) for variable, states in allowed.items() for state in states]
 
     @contextmanager
     def naming_conflicts(self, given: Evidence) -> Iterator[None]:

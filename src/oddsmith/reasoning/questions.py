@@ -11,7 +11,8 @@ from oddsmith.engine.graph import NO_INTEGERS, NONE, Array
 from oddsmith.engine.numbers import Number, Weight
 from oddsmith.errors import ImpossibleEvidence, QueryError
 from oddsmith.language.binding import Binder
-from oddsmith.language.evidence import Evidence, Finding, read_evidence
+from oddsmith.language.evidence import Condition, Evidence, Finding, read_evidence
+from oddsmith.language.observations import Observation, plain_question
 from oddsmith.language.parser import parse_one, parse_question
 from oddsmith.language.spelling import listing
 from oddsmith.language.syntax import ARITHMETIC, Expression, Question
@@ -24,6 +25,8 @@ from oddsmith.reasoning.results import Distribution, Marginals
 
 def probability(domain: Domain, event: Evidence, given: Evidence) -> Number:
     findings = read_event(domain, event)
+    if len(findings) == 1 and isinstance(only := findings[0], Observation):
+        return distribution(domain, [only.variable.name], given).to_numpy().item(only.position)  # type: ignore[no-any-return]
     if len(findings) == 1 and not findings[0].soft:
         truths, masses = _masses(domain, findings[0].term, given)
         true, false = masses[truths].sum(), masses[~truths].sum()
@@ -87,7 +90,10 @@ def expectation(domain: Domain, text: str, given: Evidence) -> Number:
 
 
 def ask(domain: Domain, text: str, given: Evidence) -> Number | Distribution:
-    question = parse_question(_text(text))
+    if plain := plain_question(_text(text), domain.vocabulary):
+        names, event, seen = plain
+        return distribution(domain, names, [seen, given]) if names else probability(domain, event, [seen, given])
+    question = parse_question(text)
     evidence = [question.given, given]
     if names := asked_names(domain, question):
         return distribution(domain, names, evidence)
@@ -158,7 +164,7 @@ def event_term(domain: Domain, event: Evidence) -> Term:
 
 
 def as_finding(truth: Term, holds: bool) -> Finding:
-    return Finding("the event", truth if holds else Map(np.logical_not, truth))
+    return Condition("the event", truth if holds else Map(np.logical_not, truth))
 
 
 def _ratio(domain: Domain, event: list[Finding], given: Evidence) -> Weight:

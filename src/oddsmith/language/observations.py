@@ -1,0 +1,83 @@
+"""The commonest evidence, one state of one variable, which needs neither the grammar nor any lowering.
+
+Text is read here only if all of it is of that form. Anything else, and every mistake, is left to the grammar.
+"""
+
+import re
+from typing import NamedTuple
+
+from oddsmith.errors import QueryError
+from oddsmith.language.binding import one_of
+from oddsmith.language.parser import LONGEST
+from oddsmith.language.spelling import KEYWORDS
+from oddsmith.language.terms import Read
+from oddsmith.language.vocabulary import Variable, Vocabulary
+
+_QUOTED = r'"[^"\\\n]*+"'
+_NAME = rf"(?!(?i:{'|'.join(KEYWORDS)})\b)[A-Za-z_][\w.]*+|{_QUOTED}"
+_PHRASE = re.compile(rf" *+(not ++)?({_NAME})(?: *+==? *+(\w[\w.]*+|{_QUOTED}))? *+", re.ASCII)
+
+
+class Observation(NamedTuple):
+    """A variable in the state at `position`, and the user's own words for that, if any."""
+
+    variable: Variable
+    position: int
+    words: str = ""
+
+    @property
+    def label(self) -> str:
+        return " ".join(self.words.split()) or self.variable.describe([self.position])
+
+    @property
+    def term(self) -> Read:
+        return one_of(self.variable, [self.position])
+
+    @property
+    def soft(self) -> bool:
+        return False
+
+
+def observations(text: str, vocabulary: Vocabulary) -> list[Observation] | None:
+    """The findings in text such as "Test = pos and not Fever, smoke"."""
+    if len(text) > LONGEST:
+        return None
+    found = []
+    for words in text.replace(",", " and ").split(" and "):
+        if not (phrase := _PHRASE.fullmatch(words)):
+            return None
+        negated, name, state = phrase.groups()
+        try:
+            if state is None:
+                variable, position = vocabulary.alone(name.strip('"'))
+            elif (state := state.strip('"')) in vocabulary.by_name:
+                return None
+            else:
+                variable = vocabulary.find(name.strip('"'))
+                position = variable.position(state)
+        except QueryError:
+            return None
+        if negated and len(variable.states) != 2:
+            return None
+        found.append(Observation(variable, 1 - position if negated else position, words))
+    return found
+
+
+def plain_question(text: str, vocabulary: Vocabulary) -> tuple[list[str], list[Observation], list[Observation]] | None:
+    """From "P(... | ...)": the variables asked for, or else the event; and the evidence."""
+    if not (text.startswith("P(") and text.endswith(")")) or len(text) > LONGEST:
+        return None
+    left, bar, right = text[2:-1].partition("|")
+    given = observations(right, vocabulary) if bar else []
+    if given is None:
+        return None
+    names = [_name(words) for words in left.split(",")]
+    if all(map(vocabulary.by_name.__contains__, names)):
+        return names, [], given
+    event = observations(left, vocabulary)
+    return ([], event, given) if event else None
+
+
+def _name(words: str) -> str:
+    phrase = _PHRASE.fullmatch(words)
+    return phrase[2].strip('"') if phrase and not phrase[1] and not phrase[3] else ""
