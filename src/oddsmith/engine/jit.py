@@ -27,7 +27,7 @@ _unregistered: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, Any]
 _compiled: dict[Callable[..., Any], Any] = {}
 _spent: defaultdict[str, float] = defaultdict(float)
 _paid: set[str] = set()
-ready: dict[Callable[..., Any], Any] = {}  # compiled and paid for, so that the shortest path need not `choose`
+ready: dict[Callable[..., Any], Any] = {}  # paid for, and called without a check of types
 _lock = threading.Lock()
 
 
@@ -86,10 +86,19 @@ def choose(function: F, seconds: float, account: str = "floats") -> F:
         if seconds < patience.one_job and _spent[account] < patience.in_all:
             return function
         _paid.add(account)
-    compiled = _compiled.get(function) or _compile(function)
-    if account == "floats":
-        ready[function] = compiled
-    return partial(_call, compiled)  # type: ignore[return-value]
+    return partial(_call, _compiled.get(function) or _compile(function))  # type: ignore[return-value]
+
+
+def choose_for_good(function: F, seconds: float) -> F:
+    """As `choose`, for a caller whose arguments never change type. Compiled code is then left in `ready`."""
+
+    def pin(*arguments: Any) -> Any:
+        import numba
+
+        ready[function] = _compiled[function].compile(tuple(map(numba.typeof, arguments)))
+        return ready[function](*arguments)
+
+    return function if choose(function, seconds) is function else pin  # type: ignore[return-value]
 
 
 def unmasked(error: BaseException) -> BaseException:

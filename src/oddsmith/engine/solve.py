@@ -19,6 +19,7 @@ from oddsmith.errors import ImpossibleEvidence
 
 AT_ONCE = 5e6  # multiplications
 PLANS_KEPT = 4
+INTEGER = np.dtype(np.int64)
 
 Solved = tuple[Number, int, Array]  # the two parts of the total weight, and the answer
 
@@ -72,11 +73,26 @@ def _solve(
     if graph.exact:
         job = prepare(graph, findings, targets, goal, FIRST_SEARCH, prune=True)
     else:
-        pipeline = jit.ready.get(plan_and_run) or jit.choose(plan_and_run, SECONDS_A_FACTOR * len(graph.factors))
+        variables, factors, scopes, values, outputs = graph.arrays  # Spelt out, since a starred call is slower.
+        pipeline = jit.ready.get(plan_and_run) or jit.choose_for_good(plan_and_run, SECONDS_A_FACTOR * len(factors))
         search, answer = 0.0 if pipeline is plan_and_run else FIRST_SEARCH, np.zeros(entries)
-        question = (np.array(findings, np.int64), targets, goal, search, AT_ONCE)
+        codes, (space, offsets) = np.array(findings, INTEGER), memory.at_hand()
         try:
-            planned, mantissa, exponent = pipeline(*graph.arrays, *question, *memory.at_hand(), answer)
+            planned, mantissa, exponent = pipeline(
+                variables,
+                factors,
+                scopes,
+                values,
+                outputs,
+                codes,
+                targets,
+                goal,
+                search,
+                AT_ONCE,
+                space,
+                offsets,
+                answer,
+            )
         except SystemError as error:
             raise jit.unmasked(error) from None
         if planned is None:

@@ -47,7 +47,7 @@ class Domain:
         self.vocabulary = vocabulary
         self.graph = graph
         self.named = np.arange(len(vocabulary.by_name))
-        self.singles: dict[str, Any] = {}  # for each variable asked about so far, how to ask
+        self.singles: dict[object, Any] = {}  # for each variable asked about so far, how to ask
         self._codes = _codes(vocabulary)
         self._truth_codes = _codes(v for v in vocabulary if type(v.states[0]) is bool)  # since to a dict True is 1
 

@@ -26,7 +26,7 @@ from oddsmith.reasoning.results import Distribution, Marginals
 def probability(domain: Domain, event: Evidence, given: Evidence) -> Number:
     findings = read_event(domain, event)
     if len(findings) == 1 and isinstance(only := findings[0], Observation):
-        return distribution(domain, [only.variable.name], given).to_numpy().item(only.position)  # type: ignore[no-any-return]
+        return distribution(domain, (only.variable.name,), given).to_numpy().item(only.position)  # type: ignore[no-any-return]
     if len(findings) == 1 and not findings[0].soft:
         truths, masses = _masses(domain, findings[0].term, given)
         true, false = masses[truths].sum(), masses[~truths].sum()
@@ -50,11 +50,13 @@ def total(domain: Domain, given: Evidence) -> Weight:
 
 
 def distribution(domain: Domain, names: Sequence[str], given: Evidence) -> Distribution:
-    name = names[0] if len(names) == 1 and type(names[0]) is str else ""
-    axes, kept, entries = domain.singles.get(name) or _axes(domain, names)
-    try:  # As `naming_conflicts`, which would add a tenth to the time of a small question.
-        graph, findings, _ = domain.pose(given, (), kept)
-        table = solve.joint(graph, findings, kept, entries)
+    try:
+        axes, kept, entries = domain.singles[names]
+    except (KeyError, TypeError):
+        axes, kept, entries = _axes(domain, names)
+    try:  # As `naming_conflicts`, which would add a fifth to the time of a small question.
+        posed = domain.pose(given, (), kept)
+        table = solve.joint(posed.graph, posed.findings, kept, entries)
     except ImpossibleEvidence:
         raise domain.conflict(given) from None
     return Distribution(axes, table if len(axes) == 1 else table.reshape([len(axis.states) for axis in axes]))
@@ -92,7 +94,7 @@ def expectation(domain: Domain, text: str, given: Evidence) -> Number:
 def ask(domain: Domain, text: str, given: Evidence) -> Number | Distribution:
     if plain := plain_question(_text(text), domain.vocabulary):
         names, event, seen = plain
-        return distribution(domain, names, [seen, given]) if names else probability(domain, event, [seen, given])
+        return distribution(domain, tuple(names), [seen, given]) if names else probability(domain, event, [seen, given])
     question = parse_question(text)
     evidence = [question.given, given]
     if names := asked_names(domain, question):
@@ -128,7 +130,7 @@ def _axes(domain: Domain, names: Sequence[str]) -> tuple[tuple[Variable, ...], A
     axes = find_variables(domain, names)
     found = axes, numbers_of(axes), combinations(axes)
     if len(axes) == 1:
-        domain.singles[axes[0].name] = found
+        domain.singles[axes[0].name,] = found
     return found
 
 

@@ -15,6 +15,8 @@ from oddsmith.engine.jit import interpreted_as, kernel
 from oddsmith.engine.numbers import merge, over, plus, times
 
 Shape = tuple[int, int, int, int]  # batch, rows, inner, columns
+ONE = index(1)
+SHORT = 4  # columns, too few to pay for starting a vector loop
 
 
 def _gather(table: Array, source: Array, outer: Array, inner: Array) -> None:
@@ -64,17 +66,32 @@ def _multiply(result: Array, left: Array, right: Array, shape: Shape, maximise: 
 
 @interpreted_as(_multiply)
 def multiply(result: Array, left: Array, right: Array, shape: Shape, maximise: bool) -> None:
-    """One step of a plan. Zeros on the left cost nothing."""
+    """One step of a plan. Each pass over a row of the result adds two products, and zeros on the left are skipped."""
     batch, rows, inner, columns = index(shape[0]), index(shape[1]), index(shape[2]), index(shape[3])
     result.fill(0)
     for b in range(batch):
         for row in range(b * rows, b * rows + rows):
-            for k in range(inner):
-                weight = left[row * inner + k]
-                if weight != 0:
-                    to, start = row * columns, (b * inner + k) * columns
+            at, end, to, start = row * inner, row * inner + inner, row * columns, b * inner * columns
+            if columns < SHORT:
+                for j in range(columns):
+                    total = result[to + j]
+                    for k in range(inner):
+                        total = merge(total, times(left[at + k], right[start + k * columns + j]), maximise)
+                    result[to + j] = total
+                continue
+            while at < end:
+                weight, taken = left[at], ONE
+                if weight != 0 and at + ONE < end:
+                    other, taken = left[at + ONE], ONE + ONE
+                    for j in range(columns):
+                        pair = merge(
+                            times(weight, right[start + j]), times(other, right[start + columns + j]), maximise
+                        )
+                        result[to + j] = merge(result[to + j], pair, maximise)
+                elif weight != 0:
                     for j in range(columns):
                         result[to + j] = merge(result[to + j], times(weight, right[start + j]), maximise)
+                at, start = at + taken, start + taken * columns
 
 
 def _multiply_back(
