@@ -5,7 +5,6 @@ payoff, the value of each situation, and the decision before is the last.
 """
 
 from collections.abc import Mapping, Sequence
-from graphlib import TopologicalSorter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,12 +80,10 @@ def mean_utility(domain: Domain, node: Utility, given: Evidence) -> float:
 
 def recall(parents: Parents, decisions: Sequence[str]) -> dict[str, set[str]]:
     """What is known at each decision, earlier ones first: its parents, the decisions before it, and what they knew."""
-    earlier: dict[str, set[str]] = {}
+    earlier = {name: reachable(parents, parents[name]).intersection(decisions) for name in decisions}
     known: dict[str, set[str]] = {}
-    for name in TopologicalSorter(parents).static_order():
-        earlier[name] = set().union(*(earlier[parent] | ({parent} & known.keys()) for parent in parents[name]))
-        if name in decisions:
-            known[name] = earlier[name].union(parents[name], *(known[other] for other in earlier[name]))
+    for name in sorted(decisions, key=lambda name: len(earlier[name])):
+        known[name] = earlier[name].union(*(parents[other] for other in (name, *earlier[name])))
     # Decisions that know the same are as one decision, so either may come first.
     alike = {name: frozenset(known[name]) for name in known}
     for name in known:
@@ -162,6 +159,8 @@ class _Induction:
     def _expect(self, payoffs: Sequence[Factor], axes: list[Variable]) -> tuple[Array, Array]:
         """For each combination of states of `axes`: whether it can occur, and the payoffs' expected sum then."""
         graph, findings, _ = self.posed
+        total: Any = sum(payoff.table.item() for payoff in payoffs if not payoff.scope)
+        payoffs = [payoff for payoff in payoffs if payoff.scope]
         scales = [np.abs(payoff.table).max() or 1 for payoff in payoffs]
         first = len(graph.variables)
         lotteries = [
@@ -171,8 +170,7 @@ class _Induction:
         count, kept = combinations(axes), numbers_of(axes)
         if not payoffs:
             chances = solve.joint(graph, findings, kept, count)
-            return chances > 0, chances * 0
-        total: Any = 0
+            return chances > 0, chances * 0 + total
         for i, scale in enumerate(scales):
             table = solve.conditional(graph, findings, np.append(kept, first + i), count, 3)
             total = total + scale * (table[:, 0] - table[:, 1])
