@@ -29,7 +29,7 @@ def best(graph: Graph, findings: Sequence[int], targets: Array, count: int) -> l
     tables = job.plan.tables
     seconds = count * (SECONDS_A_FACTOR / 8 * len(tables) + 2e-6 * tables["inner"][tables["kind"] == STEP].sum())
     tracer = trace if graph.exact else jit.choose(trace, seconds, "wide" if space.dtype == complex else "floats")
-    model = job.addressing(graph)
+    plan, functions = job.addressing(graph, offsets)
 
     found: list[tuple[Array, Weight]] = []
     # A loss is the log of how much worse than the best an assignment is, or in exact numbers, the ratio itself.
@@ -37,7 +37,7 @@ def best(graph: Graph, findings: Sequence[int], targets: Array, count: int) -> l
     loss: Any = Fraction(1) if graph.exact else 0.0
     choices, departure, ties = np.full(len(tables), NONE), len(tables), itertools.count()
     while greatest.mantissa:
-        states, runners_up, weights = tracer(*model, space, offsets, choices)
+        states, runners_up, weights = tracer(plan, functions, space, choices)
         found.append((states[targets], _lessened(greatest, loss)))
         if len(found) == count:
             break
@@ -86,24 +86,12 @@ def _lessened(weight: Weight, loss: Any) -> Weight:
 
 
 @allocating
-def trace(
-    variables: Array,
-    factors: Array,
-    scopes: Array,
-    outputs: Array,
-    sizes: Array,
-    live: Array,
-    tables: Array,
-    axes: Array,
-    stored: Array,
-    offsets: Array,
-    choices: Array,
-) -> tuple[Array, Array, Array]:
+def trace(plan: Any, functions: Any, stored: Array, choices: Array) -> tuple[Array, Array, Array]:
     """Follow the `choices` that are made, and make the best where they are NONE.
 
     Returns each variable's state, each step's runner-up, and the weights of its choice and of that runner-up.
     """
-    plan, functions = (tables, axes, variables, live, offsets), (factors, scopes, outputs, sizes)
+    (tables, axes, variables, live, _), sizes = plan, functions[3]
     positions, runners_up = np.zeros(len(variables), np.int64), np.full(len(tables), NONE)
     weights = np.zeros((2, len(tables)), stored.dtype)
     for index in range(len(tables) - 2, -1, -1):

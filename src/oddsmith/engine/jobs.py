@@ -53,9 +53,10 @@ class Job(NamedTuple):
         tables = self.plan.tables[:-1]
         return graph.denominators[tables["factor"][tables["kind"] == FACTOR]].prod()
 
-    def addressing(self, graph: Graph) -> tuple[Array, Array, Array, Array, Array, Array, Array, Array]:
-        """The first arguments of a kernel that goes back through a finished run."""
-        return graph.variables, graph.factors, graph.scopes, graph.outputs, self.sizes, self.live, *self.plan[:2]
+    def addressing(self, graph: Graph, offsets: Array) -> tuple[Any, Any]:
+        """The `plan` and `functions` of a kernel that goes back through a finished run."""
+        plan = self.plan.tables, self.plan.axes, graph.variables, self.live, offsets
+        return plan, (graph.factors, graph.scopes, graph.outputs, self.sizes)
 
 
 class Outcome(NamedTuple):

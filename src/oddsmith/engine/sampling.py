@@ -74,7 +74,7 @@ def _options(graph: Graph, job: Job, outcome: Outcome, index: int, entries: Arra
     right = entries_of(tables[step["right"]], outcome.space).reshape(step["batch"], step["inner"], -1)
     right = right[rows // step["rows"], :, columns]
     if tables[step["left"]]["kind"] == FUNCTION:
-        targets, sources = jit.choose(ones_of, 3e-6 * step["size"])(*job.addressing(graph), outcome.offsets, index)
+        targets, sources = jit.choose(ones_of, 3e-6 * step["size"])(*job.addressing(graph, outcome.offsets), index)
         distinct, positions = np.unique(rows, return_inverse=True)
         wanted = np.isin(targets, distinct)
         ones = np.zeros((len(distinct), step["inner"]))

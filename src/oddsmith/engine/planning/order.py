@@ -13,7 +13,6 @@ from oddsmith.engine.jit import allocating, inlined, kernel
 
 HOPELESS = 44  # No machine holds a table of 2**44 entries.
 NEVER = 1e300
-SMALL = 6  # bits: where a table is this small and adds no edge, the order makes no difference
 FULL, CLEAN = -1, -2
 SWEEP = 5  # the attempt that crosses the graph from end to end, which suits grids
 
@@ -31,7 +30,7 @@ NODE = np.dtype(
         ("link", "i8"),  # its first neighbour, in `links`
         ("stale", "i8"),  # the next node whose score is out of date, or CLEAN
         ("gone", "i8"),  # its turn, counted from 1
-        ("waiting", "i8"),  # 1 if it must wait for a later phase, or is in the queue
+        ("waiting", "i8"),
     ],
     align=True,
 )
@@ -59,7 +58,7 @@ def elimination_ranks(
     while room < pairs:
         room *= 2
     nodes = np.empty(count, NODE)
-    scores, winners = np.empty(count, np.float64), np.empty(4 * count, np.int64)
+    scores, winners = np.empty(count, np.float64), np.empty(3 * count, np.int64)
     while True:
         _start(nodes, ranks, sizes, attempt)
         graph = (nodes, np.empty(room, LINK), np.zeros(2 * room, np.int64))
@@ -150,32 +149,21 @@ def _sweep(nodes: Array, links: Array, queue: Array) -> None:
 def _eliminate_all(
     graph: Any, used: int, turns: int, largest: float, scores: Array, space: Array
 ) -> tuple[int, int, float]:
-    """Eliminate every node that is not waiting. Returns the links used, or FULL, then `turns` and `largest`.
-
-    Most nodes are plainly next, and go through a queue. Scores are brought up to date only when it is empty.
-    """
+    """Eliminate every node that is not waiting. Returns the links used, or FULL, then `turns` and `largest`."""
     nodes, links, edges = graph
     count = len(nodes)
-    winners, around, queue = space[: 2 * count], space[2 * count : 3 * count], space[3 * count :]
-    taken = queued = 0
-    stale, scored = NONE, False
-    for other in range(count):
-        queued = _queue_if_plain(nodes, other, queue, queued)
-    while turns < count and largest < HOPELESS:
-        if taken < queued:
-            best, taken = queue[taken], taken + 1
-        else:
-            if scored:
-                _rescore(nodes, stale, scores, winners)
-            else:
-                _score_all(nodes, scores, winners)
-            best, stale, scored = winners[1], NONE, True
-            if scores[best] >= NEVER:
-                break
+    winners, around = space[: 2 * count], space[2 * count :]
+    for node in range(count):
+        scores[node], winners[count + node] = _score(nodes[node]), node
+        nodes[node]["stale"] = CLEAN
+    for match in range(count - 1, 0, -1):
+        _play(scores, winners, match)
+    while count and scores[winners[1]] < NEVER and largest < HOPELESS:
+        best = winners[1]
         node = nodes[best]
         largest = max(largest, node["bits"] + node["bits_around"])
         degree = _list_neighbours(nodes, links, best, around)
-        stale = _mark_stale(nodes, best, stale)
+        stale = _mark_stale(nodes, best, NONE)
         for i in range(degree):
             stale = _mark_stale(nodes, around[i], stale)
             for j in range(i if node["fill"] else 0):
@@ -186,28 +174,10 @@ def _eliminate_all(
                     used += 2
         for i in range(degree):
             _detach(node, nodes[around[i]])
-            queued = _queue_if_plain(nodes, around[i], queue, queued)
         turns += 1
         node["gone"] = turns
+        _rescore(nodes, stale, scores, winners)
     return used, turns, largest
-
-
-@inlined
-def _queue_if_plain(nodes: Array, number: int, queue: Array, queued: int) -> int:
-    node = nodes[number]
-    if node["fill"] or node["gone"] or node["waiting"] or node["bits"] + node["bits_around"] > SMALL:
-        return queued
-    queue[queued], node["waiting"] = number, 1
-    return queued + 1
-
-
-@inlined
-def _score_all(nodes: Array, scores: Array, winners: Array) -> None:
-    for node in range(len(nodes)):
-        scores[node], winners[len(nodes) + node] = _score(nodes[node]), node
-        nodes[node]["stale"] = CLEAN
-    for match in range(len(nodes) - 1, 0, -1):
-        _play(scores, winners, match)
 
 
 @inlined

@@ -71,21 +71,10 @@ def list_ones(plan: Any, functions: Any, step: Any) -> tuple[int, int]:
 
 
 @allocating
-def ones_of(
-    variables: Array,
-    factors: Array,
-    scopes: Array,
-    outputs: Array,
-    sizes: Array,
-    live: Array,
-    tables: Array,
-    axes: Array,
-    offsets: Array,
-    step: int,
-) -> tuple[Array, Array]:
+def ones_of(plan: Any, functions: Any, step: int) -> tuple[Array, Array]:
     """The two lists of `list_ones`, for a caller in plain Python."""
-    count, half = list_ones((tables, axes, variables, live, offsets), (factors, scopes, outputs, sizes), tables[step])
-    return offsets[:count], offsets[half : half + count]
+    count, half = list_ones(plan, functions, plan[0][step])
+    return plan[4][:count], plan[4][half : half + count]
 
 
 @inlined
