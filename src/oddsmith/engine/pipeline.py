@@ -4,10 +4,10 @@ from typing import Any
 
 from oddsmith.engine.graph import Array
 from oddsmith.engine.jit import allocating
-from oddsmith.engine.plan import DERIVATIVES, MARGINALS, TABLE_OF_TARGETS
+from oddsmith.engine.plan import DERIVATIVES, TABLE_OF_TARGETS
 from oddsmith.engine.planning.planner import make_plan
 from oddsmith.engine.planning.simplify import simplify
-from oddsmith.engine.planning.support import drop_constants, drop_impossible
+from oddsmith.engine.planning.support import drop_impossible
 from oddsmith.engine.running.run import run
 
 PLAN_WORK = 600  # multiplications that take as long as planning does for one factor
@@ -33,14 +33,11 @@ def plan_and_run(
     """Fill `answer` and return the sum over all worlds, as `run` does, after None.
 
     If the job is over `most_work`, needs more room or underflows, it is returned in place of the None. Without
-    `values`, the plan holds whatever states the findings come to have. With them, the sum for a distribution is
-    right only up to a constant.
+    `values`, the plan holds whatever states the findings come to have.
     """
     chosen, sizes, live = simplify(variables, factors, scopes, findings, targets)
     if len(values) and goal != DERIVATIVES:
         drop_impossible(variables, factors, scopes, values, chosen, sizes, live)
-        if len(targets) and goal in (TABLE_OF_TARGETS, MARGINALS):
-            chosen = chosen[: drop_constants(variables, factors, scopes, values, chosen, sizes, live)]
     effort, share = PLAN_WORK * (len(chosen) + 10), SEARCH_SHARE * (1 if goal == TABLE_OF_TARGETS else 2.5)
     plan = make_plan(variables, factors, scopes, chosen, sizes, live, targets, goal, 0)
     attempt = 1

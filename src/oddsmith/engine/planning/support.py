@@ -39,27 +39,6 @@ def drop_impossible(
                 break
 
 
-@kernel
-def drop_constants(
-    variables: Array, factors: Array, scopes: Array, values: Array, chosen: Array, sizes: Array, live: Array
-) -> int:
-    """Move to the front all factors but those that are down to one entry above zero, and count them.
-
-    That changes the sum over all worlds by a constant, which a distribution does not need.
-    """
-    count = 0
-    for index in chosen:
-        factor = factors[index]
-        position, entry = factor["first"], 0
-        while position < factor["last"] and sizes[scopes[position]] == 1:
-            variable = variables[scopes[position]]
-            position, entry = position + 1, entry * variable["size"] + live[variable["first"]]
-        if position < factor["last"] or factor["function"] or values[factor["origin"] + entry] == 0:
-            chosen[count] = index
-            count += 1
-    return count
-
-
 @inlined
 def _stale(scope: Array, sizes: Array, changed: Array, read: int) -> bool:
     entries, latest = 1.0, int(len(scope) == 1)
