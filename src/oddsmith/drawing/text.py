@@ -13,11 +13,11 @@ MOST_ROWS = 60
 
 
 def show_number(number: Number) -> str:
-    """Six digits, but never 1 for what is less than certain."""
+    """Six digits, but never 1 for what is less than certain, and every unit of a large sum."""
     if isinstance(number, Fraction):
         # Through Decimal, since str() refuses an int of over 4,300 digits.
         return f"{Decimal(number.numerator)}/{Decimal(number.denominator)}".removesuffix("/1")
-    text = f"{number:.6g}"
+    text = f"{number:.0f}" if 1e5 <= abs(number) < 1e15 else f"{number:.6g}"
     return f"{number:.12g}" if text == "1" else text
 
 

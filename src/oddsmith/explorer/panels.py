@@ -160,6 +160,7 @@ def tornado(view: View) -> object:
         left, right = (tag("i", side, style=f"width:{abs(swing) / reach / 2:.2%}") for side in sides)
         low, high = (tag("span", "", figure(chance + sign * abs(swing))) for sign in (-1, 1))
         own, given = (", ".join(f"{show(n)} = {show(s)}" for n, s in side.items()) for side in entry[:2])
+        own = own if entry.kind == "P" else f"{entry.kind}: {own}"
         condition = tag("small", "", " | ", given) if given else None
         label = view.jump(next(iter(entry.states)), tag("b", "", figure(entry.value)), own, condition)
         return tag("li", "", label, low, tag("div", "", left, right), high, title=f"Slope {figure(entry.derivative)}")

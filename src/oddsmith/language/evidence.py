@@ -74,11 +74,12 @@ def read_evidence(given: Evidence, vocabulary: Vocabulary) -> list[Finding]:
             return [_restriction(vocabulary.find(name), states) for name, states in given.items()]
     raise QueryError(
         "Evidence is a proposition as text, a mapping from name to state, a Likelihood, or a list of these, "
-        f"not a {type(given).__name__}."
+        f"not a {type(given).__name__}." + " Try .dropna().to_dict()." * hasattr(given, "dropna")
     )
 
 
 def _restriction(variable: Variable, states: Any) -> Finding:
+    states = states.tolist() if isinstance(states, np.ndarray) and not states.ndim else states
     if isinstance(states, (str, int, bytes, Mapping)) or not isinstance(states, Iterable):
         return Observation(variable, variable.position(states))
     positions = sorted(set(map(variable.position, states)))

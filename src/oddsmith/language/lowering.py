@@ -9,11 +9,14 @@ from functools import reduce
 import numpy as np
 
 from oddsmith.engine.graph import NONE, Array, Factor
+from oddsmith.engine.memory import memory_limit, too_large
+from oddsmith.engine.planning.order import HOPELESS
 from oddsmith.errors import TooLarge
 from oddsmith.language.terms import Map, Read, Term
 
 SMALL = 256  # entries; a function with a larger table is kept as a list of its outputs
 MOST_PAIRS = 100_000_000
+BYTES_A_PAIR = 40
 SLOW_PAIR = 50  # how many pairs of integers cost as much as one pair of Fractions
 SHORT = 4
 
@@ -72,14 +75,20 @@ class Lowering:
         slow = object in (a.values.dtype, b.values.dtype)
         self._pairs += len(a.values) * len(b.values) * (SLOW_PAIR if slow else 1)
         if self._pairs > MOST_PAIRS:
-            raise TooLarge(
-                f"The arithmetic has too many possible values: a partial result already has {len(a.values):,}."
-            )
+            raise _too_many(len(a.values))
+        if (needed := BYTES_A_PAIR * len(a.values) * len(b.values)) > max(memory_limit(), 1e6):
+            raise too_large(needed)
         values, outputs = _distinct(operation(a.values[:, None], b.values))
+        if outputs.size * len(values) >= 2**HOPELESS:
+            raise _too_many(len(values))
         helper = self.helper(len(values))
         self._roots[helper] = self._roots.get(a.variable, a.variable)
         self.define(helper, len(values), (a.variable, b.variable), outputs)
         return Read(helper, values)
+
+
+def _too_many(count: int) -> TooLarge:
+    return TooLarge(f"The arithmetic has too many possible values: a partial result already has {count:,}.")
 
 
 def _distinct(table: Array) -> tuple[Array, Array]:

@@ -29,7 +29,7 @@ class Claim(NamedTuple):
 
 def read_statements(statements: str | Iterable[str]) -> list[Claim]:
     """One text may hold several statements, on lines of their own."""
-    texts = [statements] if isinstance(statements, str) else list(statements)
+    texts = [statements] if isinstance(statements, str) or not isinstance(statements, Iterable) else list(statements)
     if not all(isinstance(text, str) for text in texts):
         raise QueryError('Statements are text, such as "P(a | b) = 0.7".')
     return [claim for text in texts for line in re.findall(r"\S.*", text) for claim in _claims(line.strip())]
@@ -48,9 +48,9 @@ def _claims(text: str) -> Iterator[Claim]:
         yield Claim(text, terms, Fraction(sum(number for number, question in addends if not question)), relation)
 
 
-def mentioned(expressions: Sequence[Expression], declared: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
-    """The states of the declared variables, and of any others that the expressions imply."""
-    states = {name: list(own) for name, own in declared.items()}
+def mentioned(expressions: Sequence[Expression], known: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
+    """The states of the variables that are `known`, and of any others that the expressions imply."""
+    states = {name: list(own) for name, own in known.items()}
     closed = {fold(str(name)) for name in states}
     names: dict[str, str] = {}
     compared: dict[str, dict[object, str]] = {}

@@ -20,8 +20,10 @@ _SIGNED = re.compile(rf"\s*[-+]?{NUMBER}\s*")
 
 
 def plain(value: Any) -> Any:
-    """A NumPy scalar as the Python one that it stands for."""
-    return value.item() if isinstance(value, np.generic) else value
+    """A NumPy scalar as the Python one that it stands for. A 32-bit 0.1 is 0.1."""
+    if not isinstance(value, np.generic):
+        return value
+    return float(str(value)) if isinstance(value, np.floating) else value.item()
 
 
 def exactly(number: Any) -> Fraction:

@@ -41,7 +41,8 @@ class Variable:
 
     def candidates(self, state: object) -> list[int]:
         """The positions of the states that `state` could mean."""
-        state = plain(state)
+        if (state := plain(state)) is None:
+            return []
         if isinstance(state, bool) and self.numbers and not {0, 1}.issuperset(self.numbers):
             return []  # To Python True is 1, but not to someone who rolls a die.
         if isinstance(state, State) and state in self.positions:
@@ -57,6 +58,8 @@ class Variable:
         found = self.candidates(state)
         if len(found) == 1:
             return found[0]
+        if state is None:
+            raise QueryError(f"None is not a state of {show(self.name)}. Leave out a variable that is not known.")
         if found:
             options = listing((quote(show(self.states[i])) for i in found), "or")
             raise QueryError(f"{quote(show(state))} could be the state {options} of {show(self.name)}.")

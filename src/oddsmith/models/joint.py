@@ -13,7 +13,7 @@ from oddsmith.models.network import Network
 from oddsmith.nodes.assembly import declared
 from oddsmith.nodes.kinds import Chance
 from oddsmith.nodes.rows import check_entries, check_names, check_rows, normalised, states_seen
-from oddsmith.nodes.tables import row_name, weight_table
+from oddsmith.nodes.tables import as_labels, by_combination, row_name, weight_table
 from oddsmith.reasoning import factoring
 from oddsmith.reasoning.dependence import tolerance
 from oddsmith.reasoning.domain import Domain
@@ -113,9 +113,9 @@ class Joint(Model):
 
 def _states(variables: Iterable[str], table: Any) -> dict[str, Any]:
     names = check_names(variables)
-    if not isinstance(table, Mapping):
+    if not isinstance(table := by_combination(table), Mapping):
         raise ModelError("An array needs its states: give the variables as a mapping from name to states.")
-    keys = [key if isinstance(key, tuple) else (key,) for key in table]
+    keys = list(map(as_labels, table))
     for key in keys:
         if len(key) != len(names):
             raise ModelError(f"The row for {key!r} needs one state for each of {listing(names)}.")

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from oddsmith.engine.graph import Array, Factor, Graph
+from oddsmith.errors import ModelError
 from oddsmith.models.model import Model
 from oddsmith.nodes.assembly import blaming, declared
 from oddsmith.nodes.kinds import Names
-from oddsmith.nodes.rows import check_entries, check_names, in_numbers
+from oddsmith.nodes.rows import check_entries, check_names, in_numbers, is_listing
 from oddsmith.nodes.tables import row_name, weight_table
 from oddsmith.reasoning.domain import Domain
 from oddsmith.reasoning.sensitivity import Parameters
@@ -31,8 +32,11 @@ class MarkovNetwork(Model):
     def _build(self, *arguments: Any, exact: bool) -> None:
         vocabulary = declared(arguments[0])
         checked, factors = [], []
-        for count, (names, weights) in enumerate(arguments[1], 1):
+        for count, pair in enumerate(arguments[1] if is_listing(arguments[1]) else [None], 1):
             with blaming(f"Factor {count}"):
+                if not isinstance(pair, tuple | list) or len(pair) != 2:
+                    raise ModelError('The factors are a list of pairs, such as (["A", "B"], weights).')
+                names, weights = pair
                 axes = [vocabulary.find(name) for name in check_names(names)]
                 table = weight_table(weights, axes, complete=True)
                 check_entries(table, partial(row_name, axes))
@@ -49,7 +53,7 @@ class MarkovNetwork(Model):
 
     def _parameters(self) -> Iterator[Parameters]:
         for factor, (names, _) in enumerate(self._factors):
-            yield Parameters(factor, tuple(map(self._domain.vocabulary.find, names)), distribution=False)
+            yield Parameters(factor, tuple(map(self._domain.vocabulary.find, names)), kind="weight")
 
     def _scopes(self) -> Iterable[Sequence[str]]:
         return (names for names, _ in self._factors)

@@ -126,7 +126,7 @@ class Model(ABC):
     def independent(self, x: Names, y: Names, given: Any = None) -> bool:
         """Whether the numbers make two sets of variables independent.
 
-        A variable's name in `given` means "whatever its state". Anything else there is evidence.
+        A variable's exact name in `given` means "whatever its state". Anything else there is evidence.
         """
         return dependence.independent(self._domain, x, y, given)
 
@@ -208,7 +208,7 @@ class Model(ABC):
         return questions.allowed_states(self._domain, given)
 
     def settled(self, given: Evidence = None) -> Self:
-        """The model with any open decision made in the best way, so that everything has a probability."""
+        """The model with each decision made, as the evidence says or else in the best way."""
         return self
 
     def draw(self, given: Evidence = None) -> str:

@@ -46,10 +46,12 @@ class Network(Model):
             if isinstance(node, NoisyOr | NoisyMax):
                 for _ in node.causes:
                     factor, (cause, level) = graph.variables[level]["factor"], graph.parents(level)
-                    yield Parameters(factor, (variable,), (variables[cause],), absent=absent_state(node, variable))
+                    yield Parameters(factor, (variable,), (variables[cause],), "effect", absent_state(node, variable))
             if not isinstance(node, Formula | Decision):
                 given = tuple(variables[parent] for parent in graph.parents(level))
-                yield Parameters(graph.variables[level]["factor"], (variable,), given)
+                yield Parameters(
+                    graph.variables[level]["factor"], (variable,), given, "P" if isinstance(node, Chance) else "leak"
+                )
 
     def _scopes(self) -> Iterable[Sequence[str]]:
         return ((name, *self._parents[name]) for name in self.variables)
@@ -87,8 +89,9 @@ class Network(Model):
 
     def independent(self, x: Names, y: Names, given: Any = None) -> bool:
         """As for any model, but with no arithmetic where the graph settles it."""
-        evidence = sides(self._domain, x, y, given)[1]
-        return (not evidence and self.d_separated(x, y, given)) or super().independent(x, y, given)
+        (_, _, held), evidence = sides(self._domain, x, y, given)
+        by_graph = not evidence and self.d_separated(x, y, [variable.name for variable in held])
+        return by_graph or super().independent(x, y, given)
 
     def do(self, states: Evidence) -> Self:
         """The network after an intervention that sets variables to states, cutting them off from their parents."""
@@ -105,11 +108,16 @@ class Network(Model):
 
     def following(self, strategy: Strategy) -> Self:
         """The network in which each decision keeps to its policy, so that what follows has probabilities."""
+        if not isinstance(strategy, Strategy) or not strategy.policy.keys() <= set(self.decisions):
+            raise QueryError("Expected a Strategy for this network's decisions, as decide() returns.")
         policies = strategy.policy.items()
         return self._replacing(Chance(name, p.to_numpy(), p.given, self.variables[name]) for name, p in policies)
 
     def settled(self, given: Evidence = None) -> Self:
-        return self.following(self.decide(given)) if self.decisions else self
+        if not self.decisions:
+            return self
+        net = self.following(self.decide(given))
+        return net.do({name: net.allowed_states(given)[name] for name in net.decisions}) if net.decisions else net
 
     def fit(
         self,

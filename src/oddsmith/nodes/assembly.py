@@ -18,7 +18,7 @@ from oddsmith.language.values import BOOLEAN, State, as_state
 from oddsmith.language.vocabulary import Undefined, Variable, Vocabulary
 from oddsmith.nodes.gates import checked_gate, gate_states, lower_gate
 from oddsmith.nodes.kinds import Chance, Decision, Formula, Node, NoisyMax, NoisyOr, Utility
-from oddsmith.nodes.rows import check_name, check_names, check_states, in_numbers, normalised
+from oddsmith.nodes.rows import by_label, check_name, check_names, check_states, in_numbers, normalised
 from oddsmith.nodes.tables import chance_states, chance_table, row_name, weight_table
 
 
@@ -78,6 +78,8 @@ class Assembly:
                 self.payoffs.append(Factor(scope, in_numbers(values, self._exact)))
             return
         parents = self._find_parents(node.name, node.given)
+        if not parents and isinstance(by_label(node.table), Mapping):
+            raise ModelError("A table of utilities needs given=... to say whose states its rows are for.")
         table = weight_table(node.table, parents, complete=True)
         finite = np.isfinite(table.astype(float))
         if not finite.all():
@@ -138,7 +140,7 @@ class Assembly:
 def declared(states: Mapping[str, Any]) -> Vocabulary:
     """The vocabulary of a model that lists its variables' states outright."""
     if not isinstance(states, Mapping) or not states:
-        raise ModelError("A model needs at least one variable, with its states.")
+        raise ModelError("At least one variable is needed, in a mapping from each name to its states.")
     variables = []
     for number, name in enumerate(map(check_name, states)):
         with blaming(name):

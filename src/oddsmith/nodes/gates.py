@@ -64,8 +64,9 @@ def checked_gate(node: Gate, variable: Variable, parents: Sequence[Variable]) ->
             raise ModelError(f"Cause {show(parent.name)}: {error}") from None
         causes[parent.name] = Frozen({parent.states[at]: rows[at] for at in sorted(rows)})
     absent = variable.states[absent_state(node, variable)]
+    no_leak = 0 if isinstance(node, NoisyOr) else {absent: 1}
     try:
-        leak = read({absent: 1} if node.leak is None else node.leak)
+        leak = read(no_leak if node.leak is None else node.leak)
     except (ModelError, QueryError) as error:
         raise ModelError(f"The leak: {error}") from None
     if isinstance(node, NoisyOr):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -27,8 +27,7 @@ def check_name(name: object) -> str:
 
 
 def check_names(names: Any) -> tuple[str, ...]:
-    if isinstance(names, Set):
-        raise ModelError("A set of names has no order. Use a list.")
+    _refuse_a_set(names, "names")
     checked = tuple(map(check_name, names if is_listing(names) else [names]))
     _refuse_repeats(checked, "The name")
     return checked
@@ -39,8 +38,8 @@ def check_states(states: Any) -> tuple[State, ...]:
         raise ModelError(f"States must be listed, as in ['low', 'high'], not {states!r}.")
     if isinstance(states, range) and states[MOST_STATES:]:
         raise ModelError(f"A variable may have at most {MOST_STATES:,} states.")
-    listed = sorted(states, key=str) if isinstance(states, (set, frozenset)) else states
-    checked = tuple([state if type(state) is str else _check_state(state) for state in listed])
+    _refuse_a_set(states, "states")
+    checked = tuple([state if type(state) is str else _check_state(state) for state in states])
     if not checked:
         raise ModelError("There are no states.")
     _refuse_repeats(checked, "The state")
@@ -66,12 +65,21 @@ def is_listing(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
+def by_label(table: Any) -> Any:
+    """A pandas Series as a mapping, and a DataFrame as a mapping of its rows, so that their labels count."""
+    if not hasattr(table, "iloc"):
+        return table
+    for labels in table.axes:
+        _refuse_repeats(list(labels), "The label")
+    return table.to_dict() if table.ndim == 1 else table.to_dict("index")
+
+
 def read_number(value: Any) -> Any:
     """A float; or a Fraction, if the number was given exactly and no float spells it."""
     if type(value) is float:
         return value
     if isinstance(value, np.floating):
-        return float(str(value))  # so that a 32-bit 0.1 is 0.1
+        return plain(value)
     if isinstance(value, Decimal) and value.is_finite():
         value = Fraction(value)
     value = plain(value)
@@ -87,6 +95,8 @@ def read_array(table: Any) -> Array:
     """A read-only copy: of floats, or of floats and Fractions."""
     if isinstance(table, np.ndarray) and table.dtype in (np.float64, bool):
         array = np.array(table, np.float64, order="C")
+    elif hasattr(table, "columns"):
+        raise ModelError(f"A {type(table).__name__} has no labels for its rows. Give a mapping or an array.")
     else:
         try:
             given = table if isinstance(table, np.ndarray) else np.array(table, object)
@@ -107,13 +117,14 @@ def complement(probability: Any) -> Any:
 
 def read_row(row: Any, variable: Variable) -> list[Any]:
     """One number for each state. A mapping may leave out states that have probability 0."""
-    if isinstance(row, Mapping):
+    if isinstance(row := by_label(row), Mapping):
         spelt = variable.positions
         numbers = {spelt[s] if s in spelt else variable.position(s): read_number(n) for s, n in row.items()}
         if len(numbers) < len(row):
             raise ModelError("A state is given twice.")
         return [numbers.get(position, 0.0) for position in range(len(variable.states))]
     if is_listing(row):
+        _refuse_a_set(row, "probabilities")
         listed = [read_number(number) for number in row]
         if len(listed) != len(variable.states):
             raise ModelError(f"There are {len(listed)} numbers for the states {listing(variable.states)}.")
@@ -165,6 +176,11 @@ def _rounded(row: Array, miss: float) -> bool:
     """0.33 three times is rounding, but 0.5 and 0.49 is not: two digits cannot hide that much."""
     digits = next((d for d in (2, 3, 4, 5) if (row.round(d) == row).all()), 6)
     return bool(miss < 0.499 * len(row) * 10.0**-digits)
+
+
+def _refuse_a_set(items: object, what: str) -> None:
+    if isinstance(items, (set, frozenset)):
+        raise ModelError(f"A set of {what} has no order. Use a list.")
 
 
 def _refuse_repeats(items: Sequence[Any], what: str) -> None:

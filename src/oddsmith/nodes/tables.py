@@ -14,6 +14,7 @@ from oddsmith.language.values import BOOLEAN, State, fold
 from oddsmith.language.vocabulary import Variable
 from oddsmith.nodes.kinds import Chance
 from oddsmith.nodes.rows import (
+    by_label,
     check_rows,
     check_states,
     is_listing,
@@ -29,7 +30,7 @@ MOST_AXES = 60
 
 def chance_states(node: Chance) -> tuple[State, ...]:
     """The node's own states, which its table shows without help from its parents."""
-    table = node.table
+    table = by_label(node.table)
     if node.states is not None:
         return check_states(node.states)
     if is_listing(table):
@@ -51,23 +52,35 @@ def chance_states(node: Chance) -> tuple[State, ...]:
 
 def chance_table(node: Chance, variable: Variable, parents: Sequence[Variable]) -> Array:
     """The numbers as given, with an axis for each parent and then one for the node."""
-    size = len(variable.states)
-    if parents and isinstance(node.table, Mapping):
-        rows = labelled_rows(node.table, parents, lambda row: read_row(row, variable))
+    size, given = len(variable.states), by_label(node.table)
+    if parents and isinstance(given, Mapping):
+        rows = labelled_rows(given, parents, lambda row: read_row(row, variable))
         table = read_array(every_row(rows, parents)).reshape(*shape_of(parents), size)
-    elif is_listing(node.table) and node.states is None:
+    elif is_listing(given) and node.states is None:
         table = read_array(np.full(size, 1 / size))
-    elif parents or is_listing(node.table):
-        table = shaped(node.table, [*parents, variable])
+    elif parents or is_listing(given):
+        table = shaped(given, [*parents, variable])
     else:
-        table = read_array(read_row(node.table, variable))
+        table = read_array(read_row(given, variable))
     check_rows(table, partial(row_name, parents))
     return table
 
 
+def by_combination(table: Any) -> Any:
+    """A pandas table as a mapping from labels to a number. A DataFrame's columns are the last variable's states."""
+    rows = by_label(table)
+    if rows is table or table.ndim == 1:
+        return rows
+    return {(*as_labels(key), *as_labels(last)): number for key, row in rows.items() for last, number in row.items()}
+
+
+def as_labels(key: Any) -> tuple[Any, ...]:
+    return key if isinstance(key, tuple) else (key,)
+
+
 def weight_table(table: Any, variables: Sequence[Variable], complete: bool) -> Array:
     """One number for each combination of states. Unless it must be `complete`, those left out are 0."""
-    if not isinstance(table, Mapping):
+    if not isinstance(table := by_combination(table), Mapping):
         return shaped(table, variables)
     shape = shape_of(variables)
     numbers = labelled_rows(table, variables, read_number)
@@ -84,7 +97,7 @@ def labelled_rows(table: Mapping[Any, Any], axes: Sequence[Variable], read: Call
     """Each row by its flat position."""
     rows = {}
     for key, row in table.items():
-        labels = key if isinstance(key, tuple) else (key,)
+        labels = as_labels(key)
         try:
             if len(labels) != len(axes):
                 raise ModelError(f"It needs one state for each of {listing(axis.name for axis in axes)}.")

@@ -18,6 +18,7 @@ from oddsmith.language.vocabulary import Variable, combinations, numbers_of
 from oddsmith.nodes.kinds import Utility
 from oddsmith.reasoning.domain import Domain, Posed
 from oddsmith.reasoning.questions import distribution, expectation, in_kind
+from oddsmith.reasoning.results import Loose
 from oddsmith.reasoning.separation import children_of, connected, reachable
 from oddsmith.reasoning.strategy import Policy, Strategy
 
@@ -52,8 +53,8 @@ def decide(problem: Problem, given: Evidence) -> Strategy:
         chances = solve.joint(following, findings, numbers_of(axes), len(choices))
         policies[decision.name] = Policy(decision, axes, choices, chances, stakes)
         regrets = stakes[np.arange(len(choices)), choices][:, None] - stakes
-        options[decision.name] = dict(zip(decision.states, (worth - chances @ regrets).tolist(), strict=True))
-    return Strategy(worth, policies, options)
+        options[decision.name] = Loose(zip(decision.states, (worth - chances @ regrets).tolist(), strict=True))
+    return Strategy(worth, Loose(policies), Loose(options))
 
 
 def value_of_information(problem: Problem, names: Sequence[str], decision: str | None, given: Evidence) -> Any:
@@ -65,6 +66,8 @@ def value_of_information(problem: Problem, names: Sequence[str], decision: str |
         chooser = before.stages[-1].decision.name if decision is None else domain.vocabulary.find(decision).name
         if chooser not in decisions:
             raise QueryError(f"{show(chooser)} is not a decision. The decisions are {listing(decisions)}.")
+        for name in set(names).intersection(decisions) if decision is None else ():
+            raise QueryError(f"{show(name)} is a decision. To price knowing something then, write decision={name!r}.")
         if later := reachable(children_of(parents), [chooser]).intersection(names):
             raise QueryError(f"{listing(sorted(later))} depends on {show(chooser)}, so cannot be known before it.")
         after = _Induction(problem._replace(parents={**parents, chooser: [*parents[chooser], *names]}), given)

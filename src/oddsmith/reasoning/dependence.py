@@ -9,6 +9,8 @@ import numpy as np
 from oddsmith.engine import solve
 from oddsmith.engine.graph import Array, Graph
 from oddsmith.engine.numbers import conditioned
+from oddsmith.language.parser import parse
+from oddsmith.language.syntax import Expression
 from oddsmith.language.vocabulary import Variable, combinations, numbers_of
 from oddsmith.reasoning import questions
 from oddsmith.reasoning.domain import Domain
@@ -25,9 +27,8 @@ def independent(domain: Domain, x: Any, y: Any, given: Any) -> bool:
 
 
 def d_separated(domain: Domain, parents: Mapping[str, Sequence[str]], x: Any, y: Any, given: Any) -> bool:
-    (first, second, held), others = sides(domain, x, y, given)
-    for other in others:
-        domain.vocabulary.find(other)
+    names = [variable.name for variable in questions.find_variables(domain, [given])] if given else []
+    (first, second, held), _ = sides(domain, x, y, names)
     joined = connected(parents, [variable.name for variable in first], {variable.name for variable in held})
     return joined.isdisjoint(variable.name for variable in second)
 
@@ -84,9 +85,16 @@ def divergence(p: Array, q: Array) -> Array:
 def _split(domain: Domain, given: Any) -> tuple[tuple[Variable, ...], list[Any]]:
     if isinstance(given, set | frozenset):
         given = sorted(given, key=str)
-    parts = list(given) if isinstance(given, list | tuple) else [given]
-    names = [part for part in parts if domain.vocabulary.get(part)]
-    evidence = [part for part in parts if part is not None and not domain.vocabulary.get(part)]
+    names, evidence = [], []
+    for part in given if isinstance(given, list | tuple) else [given]:
+        variable = domain.vocabulary.get(part)
+        if variable and (variable.name == part or not variable.truths):  # As in `ask`, "cavity" says that it is true.
+            names.append(part)
+            continue
+        for piece in parse(part) if isinstance(part, str) and part.strip() else [part] * (part is not None):
+            name = questions.exact_names(domain, [piece]) if isinstance(piece, Expression) else []
+            names += name
+            evidence += [piece] * (not name)
     return questions.find_variables(domain, names) if names else (), evidence
 
 

@@ -1,6 +1,7 @@
 """What to observe next, and how much each finding so far has mattered."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import compress
@@ -10,10 +11,12 @@ import numpy as np
 
 from oddsmith.engine import solve
 from oddsmith.errors import QueryError
-from oddsmith.language.evidence import Evidence, read_evidence
+from oddsmith.language.evidence import Evidence, Finding, read_evidence
+from oddsmith.language.parser import parse
 from oddsmith.language.spelling import show
 from oddsmith.language.terms import Read
 from oddsmith.language.values import plain
+from oddsmith.nodes.rows import by_label
 from oddsmith.reasoning import questions
 from oddsmith.reasoning.dependence import divergence
 from oddsmith.reasoning.domain import Domain
@@ -24,7 +27,7 @@ def rank_tests(
     domain: Domain, target: str | Sequence[str], given: Evidence, costs: Mapping[str, Any] | None
 ) -> Ranking:
     """One pass of all marginals for each outcome of the target gives every candidate's mutual information."""
-    prices = _prices(domain, costs or {})
+    prices = _prices(domain, {} if costs is None else by_label(costs))
     outcomes, asked = _outcomes(domain, target, given)
     beliefs = []
     for outcome, _ in outcomes:
@@ -42,7 +45,7 @@ def rank_tests(
 def impacts(domain: Domain, event: Evidence, given: Evidence) -> Ranking:
     findings = read_evidence(given, domain.vocabulary)
     answer = questions.probability(domain, event, findings)
-    labels = [finding.label for finding in findings]
+    labels = _labels(findings)
     without: dict[str, Any] = {
         label: questions.probability(domain, event, list(compress(findings, map(label.__ne__, labels))))
         for label in labels
@@ -50,8 +53,19 @@ def impacts(domain: Domain, event: Evidence, given: Evidence) -> Ranking:
     return Ranking(dict(sorted(without.items(), key=lambda item: -abs(item[1] - answer))), ("Finding", "P without it"))
 
 
+def _labels(findings: list[Finding]) -> list[str]:
+    """To repeat a proposition says nothing new, so it keeps its label. Another likelihood does, and is numbered."""
+    counts, labels = Counter[str](), []
+    for finding in findings:
+        counts[label := finding.label] += finding.soft
+        labels.append(f"{label} ({counts[label]})" if counts[label] > 1 else label)
+    return labels
+
+
 def _outcomes(domain: Domain, target: str | Sequence[str], given: Evidence) -> tuple[list[tuple[Any, Any]], set[int]]:
     """Each way that the target can turn out, as evidence with its probability; and the variables that it names."""
+    if isinstance(target, str) and target.strip() and domain.vocabulary.get(target) is None:
+        target = questions.exact_names(domain, parse(target)) or target
     if isinstance(target, str) and domain.vocabulary.get(target) is None:
         truth = questions.event_term(domain, target)
         sides = [questions.as_finding(truth, holds) for holds in (True, False)]
@@ -66,6 +80,8 @@ def _outcomes(domain: Domain, target: str | Sequence[str], given: Evidence) -> t
 
 
 def _prices(domain: Domain, costs: Mapping[str, Any]) -> dict[str, float]:
+    if not isinstance(costs, Mapping):
+        raise QueryError(f"The costs are a mapping from name to number, not a {type(costs).__name__}.")
     for name, cost in costs.items():
         if not isinstance(plain(cost), int | float | Fraction) or not 0 < cost < math.inf:
             raise QueryError(f"The cost of {show(name)} must be a number above zero, not {cost!r}.")

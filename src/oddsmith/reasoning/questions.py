@@ -1,6 +1,7 @@
 """Probabilities, distributions and expectations."""
 
 import math
+import sys
 from collections.abc import Sequence, Set
 from fractions import Fraction
 
@@ -15,7 +16,7 @@ from oddsmith.language.evidence import Condition, Evidence, Finding, read_eviden
 from oddsmith.language.observations import Observation, plain_question
 from oddsmith.language.parser import parse_one, parse_question
 from oddsmith.language.spelling import listing
-from oddsmith.language.syntax import ARITHMETIC, Expression, Question
+from oddsmith.language.syntax import ARITHMETIC, Expression
 from oddsmith.language.terms import Fold, Map, Term, constant, read_by
 from oddsmith.language.values import State, as_state
 from oddsmith.language.vocabulary import Variable, combinations, numbers_of
@@ -83,6 +84,8 @@ def expectation(domain: Domain, text: str, given: Evidence) -> Number:
         graph, findings, reads = domain.pose(given, terms, NO_INTEGERS)
         masses = solve.marginals(graph, findings, read_by(reads))
     starts = graph.variables["first"]
+    if not graph.exact and any(np.abs(read.values).max() > sys.float_info.max for read in reads):
+        raise QueryError("A value is too large for a float. The exact() model can answer.")
     parts = [
         value * (1 if number == NONE else masses[starts[number] + state])
         for number, values in reads
@@ -97,7 +100,7 @@ def ask(domain: Domain, text: str, given: Evidence) -> Number | Distribution:
         return distribution(domain, tuple(names), [seen, given]) if names else probability(domain, event, [seen, given])
     question = parse_question(text)
     evidence = [question.given, given]
-    if names := asked_names(domain, question):
+    if names := exact_names(domain, question.event):
         return distribution(domain, names, evidence)
     if len(question.event) == 1 and question.event[0].kind in ARITHMETIC - {"number"}:
         return _distribution_of_number(domain, question.event[0], evidence)
@@ -110,14 +113,17 @@ def allowed_states(domain: Domain, given: Evidence) -> dict[str, tuple[State, ..
     return {v.name: tuple(v.states[i] for i in allowed[v.number]) for v in domain.vocabulary if v.number in allowed}
 
 
-def asked_names(domain: Domain, question: Question) -> list[str]:
-    """The variables whose distribution is asked for; none if the question is about a proposition."""
-    names = [part.word if part.kind in {"word", "quoted"} else "" for part in question.event]
+def exact_names(domain: Domain, parts: Sequence[Expression]) -> list[str]:
+    """The variables, if each part is just the exact name of one. Otherwise none, and the parts are propositions."""
+    names = [part.word if part.kind in {"word", "quoted"} else "" for part in parts]
     return names if all(name in domain.vocabulary.by_name for name in names) else []
 
 
 def find_variables(domain: Domain, names: Sequence[str]) -> tuple[Variable, ...]:
     flat = [name for item in names for name in (item if isinstance(item, list | tuple | Set) else [item])]
+    for name in flat:
+        if (not isinstance(name, str) or "=" in name) and domain.vocabulary.get(name) is None:
+            raise QueryError(f"Expected a variable's name, not {name!r}. Evidence is passed as given=...")
     variables = tuple(map(domain.vocabulary.find, flat))
     if not variables:
         raise QueryError("Name at least one variable.")

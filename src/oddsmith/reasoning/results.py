@@ -3,6 +3,7 @@
 import itertools
 from abc import abstractmethod
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
+from numbers import Integral
 from typing import Any
 
 from oddsmith.drawing.markup import Markup, joined, tag
@@ -10,7 +11,7 @@ from oddsmith.drawing.tables import cells, headline, meter, numeric, ranking, st
 from oddsmith.drawing.text import abridged, bar, columns, show_number
 from oddsmith.engine.graph import Array
 from oddsmith.errors import QueryError
-from oddsmith.language.spelling import show
+from oddsmith.language.spelling import listing, quote, show, suggestion
 from oddsmith.language.values import State
 from oddsmith.language.vocabulary import Variable, Vocabulary
 
@@ -19,6 +20,17 @@ class NoSuchKey(QueryError, KeyError):
     """A failed look-up in a result, which `in` and `get` must see as a KeyError."""
 
     __str__ = QueryError.__str__
+
+
+class Loose(dict[Any, Any]):
+    """A dict in which a key may be spelt in any way that a question could spell it."""
+
+    def __missing__(self, key: Any) -> Any:
+        keys = tuple(self)
+        found = Variable("", keys).candidates(key)
+        if len(found) != 1:
+            raise NoSuchKey(f"{quote(show(key))} is not among {listing(keys) or 'the keys'}.{suggestion(key, keys)}")
+        return self[keys[found[0]]]
 
 
 class _Values(ValuesView[Any]):
@@ -68,12 +80,12 @@ class Ranking(Result):
     __slots__ = ("_headings", "_numbers")
 
     def __init__(self, numbers: dict[str, Any], headings: tuple[str, str]) -> None:
-        self._numbers = numbers
+        self._numbers = Loose(numbers)
         self._headings = headings
 
     def top(self, count: int) -> "Ranking":
         """The first `count`."""
-        return Ranking(dict(itertools.islice(self._numbers.items(), count)), self._headings)
+        return Ranking(dict(itertools.islice(self._numbers.items(), whole_number(count, 0))), self._headings)
 
     def __getitem__(self, name: str) -> Any:
         return self._numbers[name]
@@ -195,6 +207,12 @@ class Marginals(Result):
     def _list(self) -> list[Distribution]:
         probabilities = self._probabilities
         return [Distribution(axes, probabilities[states]) for axes, states in self._layout.values()]
+
+
+def whole_number(count: Any, least: int) -> int:
+    if not isinstance(count, Integral) or int(count) < least:
+        raise QueryError(f"How many? Expected a whole number, {least} or more, not {count!r}.")
+    return int(count)
 
 
 def answer_to_html(question: str, answer: Any) -> Markup:

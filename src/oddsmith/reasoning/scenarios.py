@@ -19,6 +19,7 @@ from oddsmith.language.values import State
 from oddsmith.language.vocabulary import numbers_of
 from oddsmith.reasoning.domain import Domain
 from oddsmith.reasoning.questions import find_variables, in_kind, total
+from oddsmith.reasoning.results import whole_number
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -58,7 +59,7 @@ class Scenarios(list[Scenario]):
 
 
 def scenarios(domain: Domain, count: int, names: Sequence[str], given: Evidence) -> Scenarios:
-    count = _whole_number(count, 1)
+    count = whole_number(count, 1)
     variables = find_variables(domain, names) if names else list(domain.vocabulary)
     targets = numbers_of(variables) if names else domain.named
     whole = total(domain, given)
@@ -72,20 +73,18 @@ def scenarios(domain: Domain, count: int, names: Sequence[str], given: Evidence)
 
 
 def sample(domain: Domain, count: int, given: Evidence, seed: Any) -> dict[str, Array]:
-    count = _whole_number(count, 0)
+    count = whole_number(count, 0)
     if (needed := 10 * count * (len(domain.graph.variables) + 4)) > memory_limit():
         raise too_large(needed)
+    try:
+        rng = np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise QueryError(f"A seed is a whole number, 0 or more, or a NumPy Generator, not {seed!r}.") from None
     with domain.naming_conflicts(given):
         graph, findings, _ = domain.pose(given)
-        drawn = sampling.sample(graph, findings, count, np.random.default_rng(seed))
+        drawn = sampling.sample(graph, findings, count, rng)
     return {variable.name: _as_array(variable.states).take(drawn[variable.number]) for variable in domain.vocabulary}
 
 
 def _as_array(states: tuple[State, ...]) -> Array:
     return np.array(states, None if set(map(type, states)) in ({bool}, {int}, {float}) else object)
-
-
-def _whole_number(count: Any, least: int) -> int:
-    if not isinstance(count, int | np.integer) or count < least:
-        raise QueryError(f"How many? Expected a whole number, {least} or more, not {count!r}.")
-    return int(count)

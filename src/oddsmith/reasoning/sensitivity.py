@@ -16,7 +16,7 @@ from oddsmith.errors import ImpossibleEvidence, QueryError
 from oddsmith.language.evidence import Evidence
 from oddsmith.language.spelling import show, spell
 from oddsmith.language.values import State
-from oddsmith.language.vocabulary import Variable, combinations
+from oddsmith.language.vocabulary import Variable, Vocabulary, combinations
 from oddsmith.reasoning import questions
 from oddsmith.reasoning.domain import Domain
 
@@ -26,29 +26,33 @@ SHOWN = 20
 class Parameters(NamedTuple):
     """A table of a model's numbers, and the factor that holds them.
 
-    In a `distribution` the entries of `own` sum to 1 for each combination of `given`. If `absent` is set, the
-    table is one cause's effect on a noisy gate, and the factor is a link of its chain.
+    Unless its `kind` is "weight", the entries of `own` sum to 1 for each combination of `given`. For an "effect",
+    the factor is a link of a noisy gate's chain, and `absent` is the gate's state without any cause.
     """
 
     factor: int
     own: tuple[Variable, ...]
     given: tuple[Variable, ...] = ()
-    distribution: bool = True
+    kind: str = "P"
     absent: int | None = None
 
 
 class Entry(NamedTuple):
-    """One number of a table, P(states | given), and the derivative for it."""
+    """One number of a table, and the derivative for it.
+
+    Its `kind` is "P" for P(states | given), a noisy gate's "leak" or one cause's "effect", or a Markov "weight".
+    """
 
     states: Mapping[str, State]
     given: Mapping[str, State]
     value: Any
     derivative: Any
+    kind: str
 
     @property
     def label(self) -> str:
         sides = (", ".join(f"{spell(n)} = {spell(s)}" for n, s in side.items()) for side in self[:2] if side)
-        return f"P({' | '.join(sides)})"
+        return f"{self.kind}({' | '.join(sides)})"
 
 
 class Sensitivity(Sequence[Entry]):
@@ -63,7 +67,8 @@ class Sensitivity(Sequence[Entry]):
 
     def table(self, name: str) -> Array:
         """The derivatives for one chance node, in the shape of its table."""
-        found = [i for i, table in enumerate(self._tables) if [variable.name for variable in table.own] == [name]]
+        variable = Vocabulary(variable for table in self._tables for variable in table.own).find(name)
+        found = [i for i, table in enumerate(self._tables) if table.own == (variable,)]
         if len(found) != 1:
             raise QueryError(f"{show(name)} does not have one table of its own.")
         return (
@@ -78,7 +83,7 @@ class Sensitivity(Sequence[Entry]):
             if not self._derivatives[at]:
                 return
             table, position = self._locate(at)
-            if not (table.distribution and position % 2 and combinations(table.own) == 2):
+            if not (table.kind != "weight" and position % 2 and combinations(table.own) == 2):
                 yield self._entry(at)
 
     def __len__(self) -> int:
@@ -108,7 +113,7 @@ class Sensitivity(Sequence[Entry]):
             rest, position = divmod(rest, len(variable.states))
             states[variable.name] = variable.states[position]
         own, given = ({variable.name: states[variable.name] for variable in side} for side in (table.own, table.given))
-        return Entry(own, given, self._values.item(at), self._derivatives.item(at))
+        return Entry(own, given, self._values.item(at), self._derivatives.item(at), table.kind)
 
 
 def show_entries(entries: Sequence[Entry]) -> str:
@@ -131,7 +136,7 @@ class ParameterMap:
                 if table.absent is None
                 else np.arange((end - start) * width).reshape(-1, width, width)[:, table.absent].ravel()
             )
-            if table.distribution:
+            if table.kind != "weight":
                 rows.setdefault(width, []).append(np.arange(start, end).reshape(-1, width))
         self.rows = [np.concatenate(group) for group in rows.values()]
         self.values = graph.values[self.sources]

@@ -1,8 +1,6 @@
 """From headers to variables, and from cells to states."""
 
-import difflib
 import re
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -12,6 +10,7 @@ from oddsmith.engine.graph import Array
 from oddsmith.engine.lanes.groups import Cases
 from oddsmith.engine.lanes.loops import MISSING
 from oddsmith.errors import QueryError
+from oddsmith.language.slips import slips
 from oddsmith.language.spelling import listing, quote, show
 from oddsmith.language.values import Exact, as_number, fold
 from oddsmith.language.vocabulary import Variable, Vocabulary, numbers_of
@@ -19,8 +18,6 @@ from oddsmith.reasoning.cases.sheets import Column, Sheet
 
 MARKERS = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"})
 UNKNOWN = MISSING - 1
-NEAR = 0.8  # how alike a header and a name must be for one to be a slip for the other
-
 # 0,25 can only be a decimal, but 1,250 could be a thousand and more.
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?(?![1-9]\d{0,2},\d{3}\s*$)\d+,\d+(?:[eE][-+]?\d+)?\s*")
 
@@ -50,7 +47,11 @@ def match_headers(
         elif columns.setdefault(variable, column) != column:
             both = listing(quote(show(headers[i])) for i in (columns[variable], column))
             raise QueryError(f"The columns {both} are both the variable {show(variable.name)}. Keep one.")
-    _refuse_slips(strangers, [v.name for v in vocabulary if v not in columns and v not in unread])
+    for header, name in slips(strangers, (v.name for v in vocabulary if v not in columns and v not in unread)):
+        raise QueryError(
+            f"The column {quote(header)} is not a variable. Did you mean {quote(name)}? "
+            "Rename the column, or say to ignore it."
+        )
     if not columns:
         found = f"The columns are {listing(quote(show(h)) for h in headers)}" if headers else "There are no columns"
         raise QueryError(f"No column is a variable. {found}, and the variables are {listing(vocabulary.by_name)}.")
@@ -84,28 +85,3 @@ def _lookup(variable: Variable, column: Column) -> Array:
         return found[0] if len(found) == 1 else MISSING if is_marker(cell) and not found else UNKNOWN
 
     return np.array([code(cell) for cell in column.values], np.int64)
-
-
-def _refuse_slips(headers: list[str], absent: list[str]) -> None:
-    """Names that differ in their digits, as X1 and X2 do, are not slips for each other."""
-    by_digits: dict[str, dict[str, str]] = defaultdict(dict)
-    for name in absent if headers else ():
-        digits, letters = _parts(name)
-        by_digits[digits][letters] = name
-    for header in headers:
-        digits, letters = _parts(header)
-        names = by_digits[digits] if digits or letters else {}
-        near = difflib.get_close_matches(letters, names, 1, NEAR) or [n for n in names if _swapped(n, letters)]
-        if near:
-            raise QueryError(
-                f"The column {quote(header)} is not a variable. Did you mean {quote(names[near[0]])}? "
-                "Rename the column, or say to ignore it."
-            )
-
-
-def _parts(name: str) -> tuple[str, str]:
-    return re.sub(r"\D", "", name), re.sub(r"[\W\d_]", "", fold(name))
-
-
-def _swapped(a: str, b: str) -> bool:
-    return len(a) == len(b) > 3 and any(a[:i] + a[i + 1] + a[i] + a[i + 2 :] == b for i in range(len(a) - 1))

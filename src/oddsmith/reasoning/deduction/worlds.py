@@ -5,18 +5,22 @@ is a plain weight once its condition is made to weigh 1 (the Charnes-Cooper tran
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from oddsmith.errors import TooLarge
+from oddsmith.errors import QueryError, TooLarge
 from oddsmith.language.binding import Binder
+from oddsmith.language.slips import slips
+from oddsmith.language.spelling import quote
 from oddsmith.language.statements import Claim, mentioned
 from oddsmith.language.syntax import Expression, Question
 from oddsmith.language.terms import evaluate
+from oddsmith.language.values import fold
+from oddsmith.language.vocabulary import Vocabulary
 from oddsmith.nodes.assembly import declared
 from oddsmith.reasoning.deduction.linear import Program, Row
 
@@ -29,7 +33,9 @@ class Worlds:
         if len(claims) > MOST_CLAIMS:
             raise TooLarge(f"There are {len(claims):,} statements, and the limit is {MOST_CLAIMS}.")
         questions = [question, *(part for claim in claims for _, part in claim.terms)]
-        vocabulary = declared(mentioned([e for part in questions for e in part.event + part.given], states))
+        known = {variable.name: variable.states for variable in declared(states)} if states else {}
+        vocabulary = declared(mentioned(_expressions(questions), known))
+        _refuse_slips(vocabulary, mentioned(_expressions(questions[1:]), known))
         shape = [len(variable.states) for variable in vocabulary]
         if (count := math.prod(shape)) > MOST_WORLDS:
             raise TooLarge(
@@ -65,3 +71,14 @@ class Worlds:
             weights[number] = weights.get(number, 0) + coefficient
         common = math.lcm(*(weight.denominator for weight in weights.values()))
         return Row({number: int(weight * common) for number, weight in weights.items()}, claim.relation, 0)
+
+
+def _expressions(questions: Sequence[Question]) -> list[Expression]:
+    return [expression for question in questions for expression in question.event + question.given]
+
+
+def _refuse_slips(vocabulary: Vocabulary, stated: Collection[str]) -> None:
+    """A misspelt variable would be a new one, about which nothing is known."""
+    folded = set(map(fold, stated))
+    for word, name in slips([name for name in vocabulary.by_name if fold(name) not in folded], stated):
+        raise QueryError(f"No statement mentions {quote(word)}. Did you mean {quote(name)}? If not, declare it.")

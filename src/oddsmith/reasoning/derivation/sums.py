@@ -40,7 +40,7 @@ class Sum:
         self.domain, self.parents, self.variables = domain, parents, list(domain.vocabulary)
         self.question = parse_question(text)
         self.evidence = read_evidence([self.question.given, given], domain.vocabulary)
-        self.named = [domain.vocabulary.find(name).number for name in questions.asked_names(domain, self.question)]
+        self.named = [domain.vocabulary.find(n).number for n in questions.exact_names(domain, self.question.event)]
         self.terms = self._asked_terms()
         self.asked = read_by(self.terms).tolist()
         observed = domain.pose(self.evidence, (), NO_INTEGERS).observed()
