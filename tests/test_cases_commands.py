@@ -151,13 +151,13 @@ def test_fit():
     table = drawn(ASIA, 500, empty=0.1)
     table.to_csv("cases.csv", index=False)
     summary = output_json("fit", "asia", "cases.csv", "-o", "out.odds", "--prior", "2")
-    assert (summary["cases"], summary["converged"], summary["rounds"] > 1) == (500, True, True)
+    assert (summary["rows"], summary["converged"], summary["rounds"] > 1) == (500, True, True)
     assert od.load("out.odds").probability("dysp") == pytest.approx(ASIA.fit(table, prior=2).probability("dysp"))
 
 
 def test_fit_from_arcs():
     cases = "a,b\n0,x\n1.0,y\n1,Y\n1,x\n"
-    assert "4 cases, by counting" in output("fit", "A -> B", "-", "-o", "out.odds", "--prior", "0", input=cases)
+    assert "4 rows, by counting" in output("fit", "A -> B", "-", "-o", "out.odds", "--prior", "0", input=cases)
     assert od.load("out.odds").ask("P(B = y | A = 1)") == pytest.approx(2 / 3)
 
 

@@ -189,11 +189,11 @@ def test_derivatives_for_noisy_gates_joints_and_weights():
         return od.MarkovNetwork({"X0": [True, False], "E": [True, False]}, [(["X0", "E"], [[w, 2], [3, 4]])])
 
     for make, evidence, label in [
-        (lambda p: gate(p, 0.1), "E", "P(E = true | X0 = true)"),
-        (lambda p: gate(0.8, p), "E", "P(E = true)"),
-        (graded, "E = mild", "P(E = bad | X0 = true)"),
+        (lambda p: gate(p, 0.1), "E", "effect(E = true | X0 = true)"),
+        (lambda p: gate(0.8, p), "E", "leak(E = true)"),
+        (graded, "E = mild", "effect(E = bad | X0 = true)"),
         (joint, "E", "P(X0 = true, E = true)"),
-        (markov, "E", "P(X0 = true, E = true)"),
+        (markov, "E", "weight(X0 = true, E = true)"),
     ]:
         (entry,) = [entry for entry in make(0.2).sensitivity("X0", evidence) if entry.label == label]
         change = make(0.200001).probability("X0", evidence) - make(0.199999).probability("X0", evidence)

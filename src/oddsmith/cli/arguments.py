@@ -1,6 +1,8 @@
 """The arguments that commands share."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,6 +23,12 @@ with_cases = click.argument("cases")
 with_ignore = click.option("--ignore", multiple=True, metavar="COLUMN", help="A column not to read. May be repeated.")
 with_exact = click.option("--exact", is_flag=True, help="Compute in fractions.")
 with_json = click.option("--json", is_flag=True, help="Print JSON.")
+
+
+def read_declarations(_context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Mapping[str, Any]:
+    from oddsmith.formats.odds.reader import declarations
+
+    return declarations(option.opts[0], texts)
 
 
 def open_model(name: str, exact: bool = False) -> od.Model:

@@ -1,17 +1,19 @@
 """The command that learns a network from a table of cases."""
 
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 
 import oddsmith as od
-from oddsmith.cli.arguments import FILE, open_model, with_cases, with_ignore, with_json, with_model
+from oddsmith.cli.arguments import FILE, open_model, read_declarations, with_cases, with_ignore, with_json, with_model
 from oddsmith.cli.output import print_json, print_text
 from oddsmith.cli.progress import progress_bar
 from oddsmith.formats import writer_for
 from oddsmith.language.spelling import listing, show
+from oddsmith.language.values import fold
 
 
 @click.command()
@@ -21,18 +23,17 @@ from oddsmith.language.spelling import listing, show
 @click.option("--prior", default=1.0, help="Cases imagined for every table entry.")
 @click.option("--rounds", default=500, help="The most rounds of EM, where cells are missing.")
 @click.option("--tolerance", default=1e-9, help="The least gain for each case that earns another round.")
+@click.option(
+    "--states",
+    multiple=True,
+    metavar="NAME:STATES",
+    callback=read_declarations,
+    help='With arcs, all the states of a variable, as in "Pain: None, Mild". May be repeated.',
+)
+@click.option("--weights", metavar="COLUMN", help="A column that says how many cases each row stands for.")
 @with_ignore
 @with_json
-def fit(
-    model: str,
-    cases: str,
-    output: Path,
-    prior: float,
-    rounds: int,
-    tolerance: float,
-    ignore: tuple[str, ...],
-    json: bool,
-) -> None:
+def fit(model: str, cases: str, output: Path, states: dict[str, Any], json: bool, **options: Any) -> None:
     """Learn a network's tables from cases.
 
     MODEL is a network, or only its arcs: "smoke -> lung -> xray, smoke -> bronc". CASES is as for predict.
@@ -44,10 +45,12 @@ def fit(
     start: Any = read_graph(model) if ARROW in model else open_model(model)
     if isinstance(start, od.Model) and not isinstance(start, od.Network):
         raise od.ModelError(f"Only a network can be fitted, and {show(model)} is a {type(start).__name__}.")
-    summary: dict[str, Any] = {"output": str(output), "cases": 0, "rounds": 0}
+    if states and isinstance(start, od.Network):
+        raise click.UsageError("A network has its states already, so --states goes only with arcs.")
+    summary: dict[str, Any] = {"output": str(output), "rows": 0, "rounds": 0}
 
     def read(rows: int, share: float | None) -> None:
-        summary["cases"] = rows
+        summary["rows"] = rows
         update(f"{rows:,} rows", share)
 
     def learn(number: int, objective: float) -> None:
@@ -56,17 +59,20 @@ def fit(
 
     with progress_bar() as update:
         sheets = read_sheets(cases, getattr(start, "variables", start), read)
-        options: dict[str, Any] = {"prior": prior, "rounds": rounds, "tolerance": tolerance, "ignore": ignore}
-        learner = start.fit if isinstance(start, od.Network) else partial(od.Network.from_cases, start)
-        fitted = learner(sheets, progress=learn, **options)
+        first = next(sheets)
+        learner = start.fit if isinstance(start, od.Network) else partial(od.Network.from_cases, start, states=states)
+        fitted = learner(chain([first], sheets), progress=learn, **options)
     od.save(fitted, output)
-    summary["converged"] = summary["rounds"] < rounds
+    read_from = set(map(fold, first.headers)).difference(map(fold, options["ignore"]))
+    summary["converged"] = summary["rounds"] < options["rounds"]
+    summary["hidden"] = [name for name in fitted.variables if fold(name) not in read_from]
     summary["kept"] = [name for name, node in fitted.nodes.items() if not isinstance(node, od.Chance)]
     (print_json if json else print_text)(summary if json else _describe(**summary))
 
 
-def _describe(output: str, cases: int, rounds: int, converged: bool, kept: list[str]) -> str:
+def _describe(output: str, rows: int, rounds: int, converged: bool, hidden: list[str], kept: list[str]) -> str:
     method = f"{rounds:,} round{'s' * (rounds > 1)} of EM" if rounds else "counting"
-    lines = [f"Learned {show(output)} from {cases:,} case{'s' * (cases > 1)}, by {method}."]
+    lines = [f"Learned {show(output)} from {rows:,} row{'s' * (rows > 1)}, by {method}."]
     lines += [] if converged else ["The last round allowed was reached. More --rounds may fit better."]
+    lines += [f"Hidden, since no column was read for them: {listing(hidden)}."] * bool(hidden)
     return "\n".join(lines + [f"Kept as given: {listing(kept)}."] * bool(kept))

@@ -53,7 +53,6 @@ def info(model: str, given: Evidence, json: bool) -> None:
         *structure,
         ["All marginals", str(cost)],
     ]
-    rows = [
-        [show(name), listing(states, "or"), listing(parents.get(name, ()))] for name, states in opened.variables.items()
-    ]
+    states = {name: listing(opened.variables.get(name, ["(a utility)"]), "or") for name in parents or opened.variables}
+    rows = [[show(name), own, listing(parents.get(name, ()))] for name, own in states.items()]
     print_text(f"{columns(summary)}\n\n{columns([['Variable', 'States', 'Parents' * bool(parents)], *rows])}")

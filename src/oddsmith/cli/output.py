@@ -7,6 +7,8 @@ from fractions import Fraction
 from typing import Any, TextIO
 
 from oddsmith.drawing.text import show_number
+from oddsmith.errors import OddsmithError
+from oddsmith.language.spelling import listing
 
 BARS = {"[█-▏]+": "cyan"}
 
@@ -34,7 +36,10 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float):
         return value
     if isinstance(value, Mapping):
-        return {_key(key): _plain(item) for key, item in value.items()}
+        plain = {_key(key): _plain(item) for key, item in value.items()}
+        if len(plain) < len(value):
+            raise OddsmithError(f"JSON cannot tell two of these apart: {listing(map(repr, value))}.")
+        return plain
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return show_number(value) if isinstance(value, Fraction) else value

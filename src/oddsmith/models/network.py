@@ -128,15 +128,17 @@ class Network(Model):
         tolerance: float = 1e-9,
         progress: Callable[[int, float], object] | None = None,
         ignore: Collection[str] = (),
+        weights: str | None = None,
     ) -> Self:
         """A network with this graph, and every Chance's table learned from a table of cases.
 
         `prior` cases are imagined for every entry. Where cells are missing, EM runs until a round gains less than
-        `tolerance` a case, and tells `progress` each round's number and objective.
+        `tolerance` a case, and tells `progress` each round's number and objective. `weights` names a column that says
+        how many cases each row stands for.
         """
         from oddsmith.reasoning.cases import learning
 
-        settings = learning.Settings(prior, rounds, tolerance, progress, ignore)
+        settings = learning.Settings(prior, rounds, tolerance, progress, ignore, weights)
         return type(self)(learning.fit(self._for_cases, self._nodes.values(), cases, settings))
 
     @classmethod
@@ -147,7 +149,7 @@ class Network(Model):
         """
         from oddsmith.reasoning.cases import discovery
 
-        nodes, parts = discovery.outline(graph, cases, states, options.get("ignore", ()))
+        nodes, parts = discovery.outline(graph, cases, states, options.get("weights"), options.pop("ignore", ()))
         return cls(nodes).fit(parts, **options)
 
     @property

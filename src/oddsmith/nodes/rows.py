@@ -173,9 +173,12 @@ def in_numbers(table: Array, exact: bool) -> Array:
 
 
 def _rounded(row: Array, miss: float) -> bool:
-    """0.33 three times is rounding, but 0.5 and 0.49 is not: two digits cannot hide that much."""
+    """0.33 three times is rounding, but 0.5 and 0.49 is not: two digits cannot hide that much.
+
+    A zero is taken to be exact, or a state that was left out would excuse the gap that it leaves.
+    """
     digits = next((d for d in (2, 3, 4, 5) if (row.round(d) == row).all()), 6)
-    return bool(miss < 0.499 * len(row) * 10.0**-digits)
+    return bool(miss < 0.499 * np.count_nonzero(row) * 10.0**-digits)
 
 
 def _refuse_a_set(items: object, what: str) -> None:

@@ -10,7 +10,7 @@ from oddsmith.wumpus.rules import START, Square, squares
 
 Chances = Mapping[Square, float]
 
-SMALL = 8  # Positions recur on boards up to this size, so their answers are worth keeping.
+SMALL = 8  # Positions recur on boards up to this size, so their answers are worth keeping. On others, only the last.
 
 
 class Beliefs:
@@ -23,7 +23,7 @@ class Beliefs:
     def pit(self) -> Chances:
         """The probability of a pit on each square."""
         known = self.knowledge
-        ask = _kept_pits if known.size <= SMALL else _pits
+        ask = _kept_pits if known.size <= SMALL else _last_pits
         chances = ask(known.size, known.pit_probability, known.suspects)
         return MappingProxyType(chances | dict.fromkeys(known.pitless, 0.0))
 
@@ -47,7 +47,7 @@ class Beliefs:
 
     def _somewhere(self, name: str, places: Squares) -> Chances:
         known = self.knowledge
-        ask = _kept_place if known.size <= SMALL else _place
+        ask = _kept_place if known.size <= SMALL else _last_place
         return MappingProxyType(ask(known.size, known.pit_probability, name, places))
 
 
@@ -79,5 +79,5 @@ def _place(size: int, pit_probability: float, name: str, places: Squares) -> dic
     return {START: 0.0} | dict(zip(names, answer.values(), strict=True))
 
 
-_kept_pits = lru_cache(2**13)(_pits)
-_kept_place = lru_cache(2**12)(_place)
+_kept_pits, _last_pits = lru_cache(2**13)(_pits), lru_cache(2)(_pits)
+_kept_place, _last_place = lru_cache(2**12)(_place), lru_cache(2)(_place)

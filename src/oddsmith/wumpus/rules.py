@@ -38,7 +38,7 @@ class Action(IntEnum):
         if isinstance(action, cls):
             return action
         for known in cls:
-            if isinstance(action, str) and action.strip().upper() in (known.name, known.name[0]):
+            if isinstance(action, str) and action.strip().upper() in (known.name, known.name[0], str(known.value)):
                 return known
             if _whole(action) and action == known.value:
                 return known

@@ -67,7 +67,7 @@ def _play(game: Game, agent: Agent, human: bool, screen: _Screen) -> list[dict[s
         for action in _ask(advice, screen) if human else [advice.action]:
             if action is None or game.over:
                 return steps
-            steps.append(_record(game, action, agent.advise(game.knowledge)))
+            steps.append(_record(game, action, agent.advise(game.knowledge) if human else advice))
             game.step(action)
     return steps
 

@@ -25,8 +25,10 @@ class Line:
     def __init__(self, source: Source, offset: int, text: str) -> None:
         self.source, self.offset = source, offset
         self.tokens: list[str] = TOKEN.findall(text)
+        self.cut_short = False  # by a comment that touches a word, as in C#
         if self.tokens and self.tokens[-1][0] == "#":
             text = text[: -len(self.tokens.pop())]
+            self.cut_short = text[-1:].isalnum()
         elif self.tokens and self.tokens[-1][0] == '"' and not re.fullmatch(QUOTED, self.tokens[-1]):
             self.tokens[-1] = '"'  # It is never closed.
         self.text = text

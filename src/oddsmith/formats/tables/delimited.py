@@ -37,6 +37,8 @@ def _batches(name: str, file: TextIO, variables: Collection[str]) -> Iterator[Sh
         if (cut := _open_quote(text, separator)) is not None:
             text += _rest_of_row(name, file, text[cut:], separator)
         columns = _parse(name, text, separator, len(headers), count)
+        if '"' in text and len(columns[0]) < text.count("\n"):
+            _refuse_stray_quotes(name, text, separator, len(headers))
         yield Sheet(headers, columns, range(count + 1, count + 1 + len(columns[0])), (f"{name}, data row ", ""))
         text, count = file.read(BATCH), count + len(columns[0])
         if not text:
@@ -46,7 +48,8 @@ def _batches(name: str, file: TextIO, variables: Collection[str]) -> Iterator[Sh
 def _find_header(name: str, head: list[str], variables: set[str]) -> tuple[str, list[str], int]:
     """The separator, the headers, and the number of lines up to their end.
 
-    The header is the first of the rows that name the most variables, preferring one that spans the table.
+    The header is the first of the rows that name the most variables, preferring one that spans the table. Below a
+    full row, cells that happen to spell variables must not pass for it, so most of them must be variables.
     """
     if any("\0" in line for line in head):
         raise UnicodeError
@@ -61,27 +64,45 @@ def _find_header(name: str, head: list[str], variables: set[str]) -> tuple[str, 
             raise FormatError(f"{name}, line {reader.line_num}: {error}.") from None
         widths = Counter(len(row) for row, _ in reversed(rows))
         used = len({at for row, _ in rows for at, cell in enumerate(row) if cell.strip()})
+        below_full = False
         for row, line in rows:
             filled, (usual, times) = [bool(cell.strip()) for cell in row], widths.most_common(1)[0]
             spans = len(row) == usual and (2 * sum(filled) > min(used, usual) or all(filled[1:]))
+            named = len(variables.intersection(map(fold, row)))
             score = (
-                len(variables.intersection(map(fold, row))),
+                0 if below_full and 2 * named <= len(row) else named,
                 spans,
                 usual > 1 and 2 * times > len(rows),
                 usual > 1 and times,
             )
             if found is None or score > best:
                 best, found = score, (separator, row, line)
+            below_full = below_full or (len(row) == usual > 1 and all(filled))
     if found is None:
         raise FormatError(f"{name} has no header: it is empty, or starts with {HEAD} blank lines.")
     return found
 
 
+def _quoted_cells(text: str, separator: str) -> Iterator[re.Match[str]]:
+    """Each with its text and its closing quote, if any. A quote within a cell is only a character."""
+    return re.finditer(rf'"(?<![^{separator}\n]")((?:[^"]++|"")*+)("?)', text)
+
+
+def _refuse_stray_quotes(name: str, text: str, separator: str, width: int) -> None:
+    """Two quotes that were not meant as a pair would make one cell of all the rows between them."""
+    ends = ("", separator, "\n")
+    for cell in _quoted_cells(text, separator):
+        if lines := cell[1].count("\n"):
+            dittos = cell[1][0] in ends and cell[1][-1] in ends and cell[1].count(separator) == lines * (width - 1)
+            if dittos or text[cell.end() : cell.end() + 80].lstrip(" ")[:1] not in ends:
+                raise FormatError(f"{name}: the quote that starts {quote(cell[0][:40])} runs on into other rows.")
+
+
 def _open_quote(text: str, separator: str) -> int | None:
-    """Where a quoted cell starts that the text does not close. A quote within a cell is only a character."""
+    """Where a quoted cell starts that the text does not close."""
     if text.count('"') % 2:
-        for cell in re.finditer(rf'"(?<![^{separator}\n]")(?:[^"]++|"")*+("?)', text):
-            if not cell[1]:
+        for cell in _quoted_cells(text, separator):
+            if not cell[2]:
                 return cell.start()
     return None
 

@@ -24,6 +24,9 @@ from oddsmith.language.spelling import listing, quote
 _FORMULA = re.compile(r"(?![-+]\d*\.?\d+(?:[eE][-+]?\d+)?\Z)(?:\s*[-+=@]|[\t\r])")
 
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
+
+
 class Batch(NamedTuple):
     given: pa.Table
     added: pa.Table
@@ -52,7 +55,7 @@ def write_json(batches: Iterator[Batch], file: Any) -> None:
     opening = "["
     for table in map(_uniquely_named, batches):
         for piece in table.to_batches(10_000):
-            rows = [json.dumps(_finite(row), ensure_ascii=False, default=str) for row in piece.to_pylist()]
+            rows = list(map(_as_json, piece.to_pylist()))
             if rows:
                 file.write((opening + ",\n ".join(rows)).encode())
                 opening = ",\n "
@@ -123,6 +126,13 @@ def _uniquely_named(batch: Batch) -> pa.Table:
     if len(set(names)) < len(names):
         raise FormatError(f"Two columns are named {quote(max(names, key=names.count))}, which only CSV and TSV allow.")
     return table
+
+
+def _as_json(row: dict[str, Any]) -> str:
+    try:
+        return _ENCODER.encode(row)
+    except ValueError:
+        return _ENCODER.encode(_finite(row))
 
 
 def _finite(value: Any) -> Any:

@@ -9,15 +9,16 @@ import numpy as np
 
 from oddsmith.errors import ModelError
 from oddsmith.language.spelling import QUOTED, quote, show, unquote
-from oddsmith.language.values import State, as_number, as_state, loosely
+from oddsmith.language.values import State, as_number, as_state, fold, loosely
 from oddsmith.language.vocabulary import Variable, Vocabulary
 from oddsmith.nodes.assembly import blaming
 from oddsmith.nodes.kinds import Chance
 from oddsmith.nodes.rows import check_name, check_names, check_states, states_seen
 from oddsmith.nodes.tables import shape_of
-from oddsmith.reasoning.cases.matching import is_marker, match_headers, number_in
+from oddsmith.reasoning.cases.matching import is_marker, number_in
 from oddsmith.reasoning.cases.parts import Parts, parts_of
 from oddsmith.reasoning.cases.sheets import Column, Sheet, sheet_of
+from oddsmith.reasoning.cases.weights import columns_to_learn_from
 
 ARROW = "->"
 _TOKEN = re.compile(rf"\s*(?:({ARROW}|[,;\n])|({QUOTED})|((?:(?!{ARROW})[^,;\n])+))")
@@ -32,8 +33,12 @@ def seen_in(column: Column, markers: bool = False) -> Seen:
     """The values that could be states. Words such as None are among them if they are categories, or if `markers`."""
     used = np.bincount(column.indices, minlength=len(column.values)) + column.declared
     values = [value for value, count in zip(column.values, used, strict=True) if count and value is not None]
-    kept = [v for v in values if str(v).strip() and (markers or column.declared or not is_marker(v))]
-    return Seen(kept, column.declared)
+    seen = Seen([value for value in values if str(value).strip()], column.declared)
+    return seen if markers else without_markers(seen)
+
+
+def without_markers(seen: Seen) -> Seen:
+    return seen if seen.declared else Seen([value for value in seen.values if not is_marker(value)], False)
 
 
 def states_of(name: str, parts: Iterable[Seen]) -> tuple[State, ...]:
@@ -41,15 +46,15 @@ def states_of(name: str, parts: Iterable[Seen]) -> tuple[State, ...]:
     parts = list(parts)
     values = [value for part in parts for value in part.values]
     if not values:
-        raise ModelError(f"The cases have no value of {show(name)}, so its states are unknown.", name)
+        raise ModelError(f"The cases have no value of {show(name)}, so its states must be listed.", name)
     with blaming(name):
         if all(part.declared for part in parts):
             return states_seen(values)
-        spellings: dict[object, State] = {}
+        spellings: dict[tuple[Any, ...], State] = {}
         for value in map(_tidy, dict.fromkeys(values)):
-            spellings.setdefault(loosely(value), value)
+            spellings.setdefault(_identity(value), value)
         numbers = all(as_number(value) is not None for value in spellings.values())
-        return states_seen(spellings[key] for key in (sorted(spellings) if numbers else spellings))  # type: ignore[type-var]
+        return states_seen(spellings[key] for key in (sorted(spellings) if numbers else spellings))
 
 
 def read_graph(graph: Any) -> dict[str, tuple[str, ...]]:
@@ -63,16 +68,16 @@ def read_graph(graph: Any) -> dict[str, tuple[str, ...]]:
 
 
 def outline(
-    graph: Any, cases: Any, states: Mapping[str, Any] | None, ignore: Collection[str]
+    graph: Any, cases: Any, states: Mapping[str, Any] | None, weights: str | None, ignore: Collection[str]
 ) -> tuple[list[Chance], Parts]:
     """Nodes with even tables, and the cases in a form that can be read again."""
     parents = read_graph(graph)
     names = Vocabulary(Variable(name, ("",)) for name in parents)
-    parts = parts_of(cases).then(partial(_named, names, ignore))
+    parts = parts_of(cases).then(partial(_named, names, weights, ignore))
     seen, given = parts.each(_seen), {names.find(name).name: own for name, own in (states or {}).items()}
     variables = {}
     for name in parents:
-        found = given[name] if name in given else states_of(name, (part[name] for part in seen if name in part))
+        found = given[name] if name in given else _found(name, [part[name] for part in seen if name in part])
         with blaming(name):
             variables[name] = Variable(name, check_states(found))
     nodes = []
@@ -82,14 +87,25 @@ def outline(
     return nodes, parts
 
 
-def _named(names: Vocabulary, ignore: Collection[str], table: Any) -> Sheet:
+def _named(names: Vocabulary, weights: str | None, ignore: Collection[str], table: Any) -> Sheet:
     sheet = sheet_of(table)
-    columns = match_headers(names, sheet.headers, ignore)
-    return sheet.condensed(columns)._replace(headers=[variable.name for variable in columns.values()])
+    columns, column = columns_to_learn_from(names, sheet, weights, ignore)
+    headers = {at: variable.name for at, variable in columns.items()} | ({} if column is None else {column: weights})
+    return sheet.condensed(headers)._replace(headers=list(headers.values()))
 
 
 def _seen(sheet: Sheet) -> dict[str, Seen]:
-    return dict(zip(sheet.headers, map(seen_in, sheet.columns), strict=True))
+    return {name: seen_in(column, markers=True) for name, column in zip(sheet.headers, sheet.columns, strict=True)}
+
+
+def _found(name: str, parts: list[Seen]) -> tuple[State, ...]:
+    """Beside words such as Mild and Severe, the word None is as likely a state as a gap."""
+    states = states_of(name, map(without_markers, parts))
+    variable = Variable(name, states)
+    if not (variable.truths or variable.numbers or variable.candidates("none")):
+        for word in (value for part in parts for value in part.values if fold(str(value)) == "none"):
+            raise ModelError(f"{show(name)}: {quote(str(word))} may be a state or a gap. List its states.", name)
+    return states
 
 
 def _tidy(value: State) -> State:
@@ -97,9 +113,12 @@ def _tidy(value: State) -> State:
     number = number_in(value)
     if not isinstance(value, str):
         return value if number is None else as_state(number)
-    if number is None or not re.search("[.,]", value):
-        return value.strip()
-    return str(as_state(number))
+    return value.strip() if number is None else re.sub(r"(?<=\d)\.0*$", "", value.strip().replace(",", "."))
+
+
+def _identity(state: State) -> tuple[Any, ...]:
+    """Equal for two spellings of a word. Codes such as 250.1 and 250.10 stay apart."""
+    return loosely(state), as_number(state) is not None and str(state)
 
 
 def _read_arcs(text: str) -> dict[str, list[str]]:

@@ -17,10 +17,11 @@ from oddsmith.engine.lanes.run import Tally
 from oddsmith.engine.numbers import smoothed
 from oddsmith.errors import QueryError
 from oddsmith.nodes.kinds import Chance, Node
-from oddsmith.reasoning.cases.matching import match_headers, read_cases
+from oddsmith.reasoning.cases.matching import read_cases
 from oddsmith.reasoning.cases.parts import parts_of
 from oddsmith.reasoning.cases.scoring import impossible_row
 from oddsmith.reasoning.cases.sheets import Sheet, sheet_of
+from oddsmith.reasoning.cases.weights import columns_to_learn_from, read_weights
 from oddsmith.reasoning.domain import Domain
 
 
@@ -30,6 +31,7 @@ class Settings(NamedTuple):
     tolerance: float = 1e-9  # the least gain for each case that earns another round
     progress: Callable[[int, float], object] | None = None
     ignore: Collection[str] = ()
+    weights: str | None = None
 
 
 class Part(NamedTuple):
@@ -58,7 +60,7 @@ def estimate(domain: Domain, learned: Array, cases: Any, settings: Settings) -> 
     """For each `learned` factor, a table whose rows sum to 1. One that is not conditional is a single row."""
     _check(settings)
     factors = domain.graph.unpacked()
-    parts = parts_of(cases).then(partial(_read, domain, factors, learned, settings.ignore))
+    parts = parts_of(cases).then(partial(_read, domain, factors, learned, settings._replace(progress=None)))
     tallies = parts.each(partial(_count, factors))
     size = sum(size for size, _, _ in tallies)
     if not size:
@@ -111,9 +113,14 @@ def _guess(factor: Factor, random: np.random.Generator) -> Array:
     return np.asarray((random.dirichlet(np.ones(rows.shape[1]), len(rows)) if alike else rows) + 0.01 / rows.shape[1])
 
 
-def _read(domain: Domain, factors: Sequence[Factor], learned: Array, ignore: Collection[str], table: Any) -> Part:
+def _read(domain: Domain, factors: Sequence[Factor], learned: Array, settings: Settings, table: Any) -> Part:
     sheet = sheet_of(table)
-    cases = read_cases(sheet, match_headers(domain.vocabulary, sheet.headers, ignore))
+    columns, column = columns_to_learn_from(domain.vocabulary, sheet, settings.weights, settings.ignore)
+    cases, weights = read_cases(sheet, columns), np.broadcast_to(1.0, len(sheet.labels))
+    if column is not None:
+        filled, weights = np.flatnonzero((cases.codes != MISSING).any(axis=0)), np.zeros(len(weights))
+        weights[filled] = read_weights(sheet, column, filled)
+        cases.codes[:, weights == 0] = MISSING  # A row that never occurred may be impossible.
     # A case that has seen nothing of a variable or below it says nothing about its table, and would only slow EM.
     informed = np.zeros((len(domain.graph.variables), len(sheet.labels)), bool)
     informed[cases.variables] = cases.codes != MISSING
@@ -125,15 +132,15 @@ def _read(domain: Domain, factors: Sequence[Factor], learned: Array, ignore: Col
         counted = informed[[factors[index].scope[-1] for index in learned]]
     else:
         counted = np.atleast_2d(informed.any(axis=0))
-    tally = Tally(np.broadcast_to(1.0, len(sheet.labels)), learned, counted)
+    tally = Tally(weights, learned, counted)
     return Part(cases, tally, sheet._replace(columns=[]), range(len(sheet.labels)))
 
 
-def _count(factors: Sequence[Factor], part: Part) -> tuple[int, bool, list[Array]]:
+def _count(factors: Sequence[Factor], part: Part) -> tuple[float, bool, list[Array]]:
     """The number of cases, whether counting leaves nothing out, and each table's counts where its cells are known."""
     columns = dict(zip(part.cases.variables.tolist(), part.cases.codes, strict=True))
     size, whole, tables = len(part.rows), True, []
-    absent = np.full(size, MISSING, np.int8)
+    absent, weights = np.full(size, MISSING, np.int8), part.tally.weights
     for index, counted in zip(part.tally.factors, part.tally.counted, strict=True):
         factor, places, known = factors[index], np.zeros(size, np.int32), np.ones(size, bool)
         for variable, states in zip(factor.scope, factor.table.shape, strict=True):
@@ -142,13 +149,13 @@ def _count(factors: Sequence[Factor], part: Part) -> tuple[int, bool, list[Array
             places += codes
             known &= codes != MISSING
         whole = whole and bool((known == counted).all())
-        tables.append(_rows(factor, np.bincount(places[known], minlength=factor.table.size)))
-    return size, whole, tables
+        tables.append(_rows(factor, np.bincount(places[known], weights[known], factor.table.size)))
+    return float(weights.sum()), whole, tables
 
 
 def _merge_repeats(part: Part) -> Part:
     firsts, kinds = part.cases.distinct()
-    tally = part.tally.taken(firsts)._replace(weights=np.bincount(kinds).astype(float))
+    tally = part.tally.taken(firsts)._replace(weights=np.bincount(kinds, part.tally.weights))
     return Part(part.cases.taken(firsts), tally, part.sheet, firsts)
 
 

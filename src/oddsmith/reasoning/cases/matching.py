@@ -11,7 +11,7 @@ from oddsmith.engine.lanes.groups import Cases
 from oddsmith.engine.lanes.loops import MISSING
 from oddsmith.errors import QueryError
 from oddsmith.language.slips import slips
-from oddsmith.language.spelling import listing, quote, show
+from oddsmith.language.spelling import listing, quote, show, suggestion
 from oddsmith.language.values import Exact, as_number, fold
 from oddsmith.language.vocabulary import Variable, Vocabulary, numbers_of
 from oddsmith.reasoning.cases.sheets import Column, Sheet
@@ -31,11 +31,23 @@ def number_in(cell: object) -> Exact | None:
     return as_number(cell.replace(",", ".") if isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell) else cell)
 
 
+def as_names(names: Collection[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def find_column(headers: Sequence[Any], name: str) -> int:
+    folded = [fold(str(header)) for header in headers]
+    if fold(str(name)) not in folded:
+        hint = suggestion(name, headers) or f" The columns are {listing(headers)}."
+        raise QueryError(f"There is no column {quote(show(name))}.{hint}")
+    return list(headers).index(name) if name in list(headers) else folded.index(fold(str(name)))
+
+
 def match_headers(
     vocabulary: Vocabulary, headers: Sequence[Any], ignore: Collection[str] = (), unread: Collection[Variable] = ()
 ) -> dict[int, Variable]:
     """The variable of each column that has one, but for the variables that are to stay `unread`."""
-    ignored = {fold(str(name)) for name in ([ignore] if isinstance(ignore, str) else ignore)}
+    ignored = {fold(str(headers[find_column(headers, name)])) for name in as_names(ignore)}
     columns: dict[Variable, int] = {}
     strangers = []
     for column, header in enumerate(headers):

@@ -88,9 +88,11 @@ def column_of(cells: Any) -> Column:
     values = coded.dictionary
     if values.type == pa.float32():  # so that a 32-bit 0.1 is 0.1
         values = values.cast(pa.string()).cast(pa.float64())
+    # The intervals of pandas.cut, and periods, are stored as other things than they print as.
+    listed = values.to_pandas().tolist() if isinstance(values.type, pa.ExtensionType) else values.to_pylist()
     numbers = coded.indices.cast(pa.int32()).fill_null(len(values)).to_numpy()
     declared = ordered and pa.types.is_dictionary(array.type)
-    return Column([*map(_cell, values.to_pylist()), None], numbers.astype(np.min_scalar_type(len(values))), declared)
+    return Column([*map(_cell, listed), None], numbers.astype(np.min_scalar_type(len(values))), declared)
 
 
 def table_like(original: Any, table: pa.Table, nullable: bool = False) -> Any:

@@ -1,0 +1,120 @@
+"""The column that says how much each row weighs: finding it, and reading its numbers."""
+
+import math
+import re
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from oddsmith.engine.graph import Array
+from oddsmith.errors import ModelError
+from oddsmith.language.spelling import listing, quote, show
+from oddsmith.language.values import fold
+from oddsmith.language.vocabulary import Variable, Vocabulary
+from oddsmith.nodes.rows import MOST_ROUNDING
+from oddsmith.reasoning.cases.matching import as_names, find_column, match_headers, number_in
+from oddsmith.reasoning.cases.sheets import Column, Sheet, column_of
+
+PROBABILITIES = re.compile(r"p|pr|prob|probability|p ?\(.*\)")
+COUNTS = re.compile(r"counts?|freq|frequency|count of .*")
+PERHAPS_COUNTS = re.compile(r"n|weight|cases")  # These may as well be variables,
+SELDOM_COUNTS = re.compile(r"len|size|0|share|proportion|percent(age)?|.*%\)?")  # and these mostly are.
+TOTALS = frozenset({"total", "grand total", "sum", "all"})
+_THOUSANDS = re.compile(r"\s*[1-9]\d{0,2}\.\d{3}\s*")
+
+
+def weights_of_a_joint(sheets: list[Sheet], weights: str | bool) -> int | None:
+    """The column that `weights` names or, if it is True, that its header or its numbers give away."""
+    headers, last = sheets[0].headers, len(sheets[0].headers) - 1
+    if isinstance(weights, str):
+        return find_column(headers, weights)
+    if not weights:
+        return None
+    for patterns in ((COUNTS, PROBABILITIES), (PERHAPS_COUNTS,)) if last else ((COUNTS,),):
+        named = [at for at, header in enumerate(headers) if any(p.fullmatch(fold(header)) for p in patterns)]
+        found = [at for at in named if any((amounts(sheet.columns[at]) >= 0).any() for sheet in sheets)]
+        if len(found) > 1:
+            options = listing((headers[at] for at in found), "or")
+            raise ModelError(f"The weights could be the column {options}. Keep one.")
+        if found and not last:
+            raise ModelError("There are counts, but no column of states. In pandas, call reset_index() first.")
+        if found:
+            return found[0]
+    if not last:
+        return None
+    numbers = np.concatenate([amounts(sheet.columns[last]) for sheet in sheets])
+    if abs(np.nansum(numbers) - 1) < MOST_ROUNDING and (numbers % 1 > 0).any():
+        return last
+    if len(sheets) > 1 or not (numbers >= 0).all() or _repeats(sheets[0].columns[:last]):
+        return None
+    if SELDOM_COUNTS.fullmatch(fold(headers[last])):
+        return last
+    if numbers.max() > len(numbers) > 1:  # Neither codes nor a row's number, in a table too short for raw cases.
+        raise ModelError(
+            f'The column {quote(headers[last])} may hold counts. If it does, name it "count". '
+            "If it is a variable, add a column of counts."
+        )
+    return None
+
+
+def columns_to_learn_from(
+    vocabulary: Vocabulary, sheet: Sheet, weights: str | None, ignore: Collection[str]
+) -> tuple[dict[int, Variable], int | None]:
+    """The variables' columns, and the one that `weights` names. One that only looks like counts may be other data."""
+    unread = as_names(ignore) + ([] if weights is None else [weights])
+    columns = match_headers(vocabulary, sheet.headers, unread)
+    spoken_for = {*columns, *(find_column(sheet.headers, name) for name in unread)}
+    for at, header in enumerate(map(str, sheet.headers if weights is None else ())):
+        if at not in spoken_for and COUNTS.fullmatch(fold(header)) and (amounts(sheet.columns[at]) >= 0).any():
+            raise ModelError(f"Does the column {quote(header)} count its rows? Give it as the weights, or ignore it.")
+    return columns, None if weights is None else find_column(sheet.headers, weights)
+
+
+def read_weights(sheet: Sheet, at: int, rows: Array) -> Array:
+    """The weights of some rows."""
+    column = column_of(sheet.columns[at])
+    numbers = amounts(column)[rows]
+    for row in rows[~(numbers >= 0)][:1]:
+        shown = _shown(column.values[column.indices[row]])
+        raise ModelError(f"{sheet.place(row, at)} has {shown}, where a plain number, zero or more, belongs.")
+    pointed = [cell for cell in column.values if isinstance(cell, str) and "." in cell]
+    if (
+        pointed
+        and all(map(_THOUSANDS.fullmatch, pointed))
+        and not PROBABILITIES.fullmatch(fold(str(sheet.headers[at])))
+    ):
+        place = sheet.place(int(np.argmax(column.indices == column.values.index(pointed[0]))), at)
+        raise ModelError(f"{place} has {_shown(pointed[0])}, which may be thousands or a decimal. Write it plainly.")
+    return numbers
+
+
+def refuse_a_total(sheet: Sheet, last: Array, weights: Array) -> None:
+    """A spreadsheet's `last` row often adds up the others. It would become a state with half of the probability."""
+    if len(weights) > 2 and math.isclose(weights[-1], weights[:-1].sum(), rel_tol=MOST_ROUNDING):
+        for row in last:
+            if TOTALS.intersection(fold(str(column.values[column.indices[row]])) for column in sheet.columns):
+                raise ModelError(f"{sheet.place(row)} is a total of the rows above it. Remove it.")
+
+
+def amounts(cells: Any) -> Array:
+    """Each cell as a number, or NaN."""
+
+    def amount(cell: object) -> float:
+        percent = isinstance(cell, str) and cell.rstrip().endswith("%")
+        number = number_in(str(cell).rstrip()[:-1] if percent else cell)
+        return math.nan if number is None or not -1e300 < number < 1e300 else float(number / 100 if percent else number)
+
+    column = column_of(cells)
+    return np.asarray(np.array([amount(cell) for cell in column.values])[column.indices])
+
+
+def _repeats(columns: Sequence[Column]) -> bool:
+    rows = len(columns[0].indices)
+    if rows > math.prod(len(column.values) for column in columns):
+        return True
+    return len(np.unique(np.column_stack([column.indices for column in columns]), axis=0)) < rows
+
+
+def _shown(cell: object) -> str:
+    return quote("" if cell is None else show(cell))

@@ -1,0 +1,142 @@
+"""Tables and model files as people really make them: each gives the right model, or a message."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from commands import output, output_json, refusal
+
+import oddsmith as od
+
+ASIA = od.example("asia")
+RAW = pd.DataFrame({"Town": list("AAAABBB"), "Smoker": ["yes", "no", "no", None, "yes", "yes", "no"]})
+
+
+@pytest.fixture
+def saved(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda text, name="table.csv": Path(name).write_text(text, encoding="utf-8") and name
+
+
+@pytest.mark.parametrize("cases", [RAW, RAW.dropna()], ids=["by EM", "by counting"])
+def test_weights_stand_for_repeated_rows(cases):
+    counted = cases.value_counts(dropna=False, sort=False).reset_index()
+    states = {"Smoker": ["yes", "no"]}
+    plain = od.Network.from_cases("Smoker -> Town", cases, states)
+    weighed = od.Network.from_cases("Smoker -> Town", counted, states, weights="count")
+    for name, node in plain.nodes.items():
+        np.testing.assert_allclose(weighed.nodes[name].table, node.table)
+    with pytest.raises(od.ModelError, match='"count" count its rows'):
+        plain.fit(counted)
+
+
+def test_a_row_of_weight_0_may_be_impossible():
+    net = od.Network([od.Chance("A", 0.5), od.Formula("B", "A")])
+    cases = {"A": [True, False, True], "B": [True, False, False], "n": [3, 1, 0]}
+    assert net.fit(cases, 0, weights="n").probability("A") == pytest.approx(0.75)
+
+
+def test_fit_takes_states_and_weights_and_names_what_is_hidden(saved):
+    arguments = (
+        "fit",
+        "Pain -> B, H -> B",
+        saved("Pain,B,n\nNone,x,3\nMild,y,1\n"),
+        "-o",
+        "f.odds",
+        "--states",
+        "H: 1..2",
+    )
+    assert '"None" may be a state or a gap' in refusal(*arguments)
+    summary = output_json(*arguments, "--states", "Pain: None, Mild", "--weights", "n", "--prior", "0")
+    assert (summary["hidden"], od.load("f.odds").probability("Pain = None")) == (["H"], pytest.approx(0.75))
+
+
+def test_codes_and_intervals_keep_their_spelling():
+    cases = pd.DataFrame({"Code": ["250.1", "250.10", "042", "42"], "Age": pd.cut([1, 30, 70, 9], [0, 18, 100])})
+    net = od.Network.from_cases("Code -> Age", cases)
+    assert net.variables == {"Code": ("042", "42", "250.1", "250.10"), "Age": ("(0, 18]", "(18, 100]")}
+    assert net.probability({"Age": cases["Age"][0]}, {"Code": "250.10"}) == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        RAW.groupby("Town", as_index=False).size(),
+        RAW.groupby("Town").size().reset_index(),
+        pl.DataFrame({"Town": list(RAW["Town"])}).group_by("Town").len(),
+        {"Town": ["A", "B"], "Count of Town": [4, 3]},
+    ],
+)
+def test_the_counts_that_tools_make_are_weights(table):
+    assert od.Joint.from_table(table).probability("Town = A") == pytest.approx(4 / 7)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Town;count\nA;1.200\nB;150\n", "may be thousands or a decimal"),
+        ("Town,count\nA,20\nB,30\nTotal,50\n", "row 3 is a total"),
+        ("Town,people\nA,20\nB,30\n", '"people" may hold counts'),
+        ("Details,,Values\nTown,Smoker,count\nA,yes,1\n", "Column 2 has values but no header"),
+        ("count\n1\n2\n", "no column of states"),
+        ('A,note\nx,"big\ny,ok\ny,"small\nx,ok\n', "runs on into other rows"),
+        ('A,note\nx,"\ny,ok\ny,"\nx,ok\n', "runs on into other rows"),
+    ],
+)
+def test_a_doubtful_table_is_refused(saved, text, message):
+    with pytest.raises(od.OddsmithError, match=message):
+        od.load(saved(text))
+
+
+def test_a_quoted_cell_may_span_lines(saved):
+    assert od.load(saved('A,note\nx,"1 Main St,\nLeeds"\nx,ok\n')).variables["note"] == ("1 Main St,\nLeeds", "ok")
+
+
+def test_a_row_of_data_is_not_taken_for_the_header(saved):
+    assert 'Did you mean "smoke"' in refusal(
+        "predict", "asia", saved("id,smoker,at\n1,no,Asia\n2,no,no\n"), "-t", "lung"
+    )
+    assert len(output_json("predict", "asia", saved("id,smoke,a,b\n1,no,lung,tub\n2,no,x,y\n"), "-t", "lung")) == 2
+
+
+def test_a_column_to_ignore_must_be_there():
+    with pytest.raises(od.QueryError, match=r'no column "xary"\. Did you mean "xray"'):
+        ASIA.predict({"xray": ["yes"]}, "lung", ignore="xary")
+
+
+@pytest.mark.parametrize(
+    ("states", "row", "message"),
+    [
+        ("a, b, c", "a 0.99", "sums to 0.99"),
+        ("a, b, c", "a 0.5, b 0.49", "sums to 0.99"),
+        ("1...6", "uniform", "Expected states"),
+        ("0.5..2.5", "uniform", "Expected states"),
+        ("{a, b}", "uniform", "Expected states"),
+        ("C#, F#", "uniform", "starts a comment"),
+    ],
+)
+def test_a_slip_in_a_typed_model_is_refused(saved, states, row, message):
+    with pytest.raises(od.OddsmithError, match=message):
+        od.load(saved(f"variable A: {states}\nP(A) = {row}\n", "model.odds"))
+
+
+def test_states_on_the_command_line_are_written_as_in_a_file():
+    arguments = "deduce", "P(T = 1)", "--from", "P(T = 2) = 0.3", "--variable"
+    assert output(*arguments, "T: 1..2") == "0.7\n"
+    assert '--variable "T=1,2": Expected ":"' in refusal(*arguments, "T=1,2")
+
+
+def test_json_loses_no_state(saved):
+    assert "cannot tell" in refusal("marginals", saved('variable A: 1, "1"\nP(A) = uniform', "a.odds"), "--json")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_gets_a_message():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "oddsmith", "marginals", "asia"]
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert (result.returncode, result.stderr) == (1, "oddsmith: [Errno 28] No space left on device\n")
