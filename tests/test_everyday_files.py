@@ -68,11 +68,35 @@ def test_codes_and_intervals_keep_their_spelling():
         RAW.groupby("Town", as_index=False).size(),
         RAW.groupby("Town").size().reset_index(),
         pl.DataFrame({"Town": list(RAW["Town"])}).group_by("Town").len(),
-        {"Town": ["A", "B"], "Count of Town": [4, 3]},
     ],
 )
-def test_the_counts_that_tools_make_are_weights(table):
-    assert od.Joint.from_table(table).probability("Town = A") == pytest.approx(4 / 7)
+def test_the_counts_that_tools_make_are_not_taken_for_states(table):
+    with pytest.raises(od.ModelError, match="may hold counts"):
+        od.Joint.from_table(table)
+    assert od.Joint.from_table(table, str(table.columns[-1])).probability("Town = A") == pytest.approx(4 / 7)
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("A,Count of A\nx,1\ny,3\n", 0.25),
+        ("A,p\nnone,0.2\nsome,0.3\nall,0.5\n", 0.2),
+        ("A,count\nnone,200\nsome,301\nall,499\n", 0.2),
+        ("A,weight\nsun,1.125\nrain,2.875\n", 1.125 / 4),
+        ("A\n-0.0\n0.0\n+1\n1.0\n", 0.5),
+        ("A;B\n1,5;x\n1,50;x\n1,5;x\n", 2 / 3),
+    ],
+)
+def test_a_table_that_only_looks_doubtful_is_read(saved, text, first):
+    assert od.load(saved(text)).distribution("A").to_numpy()[0] == pytest.approx(first)
+
+
+def test_totals_are_refused_wherever_they_are():
+    margins = pd.crosstab(RAW["Town"], RAW["Smoker"], margins=True).stack().reset_index(name="count")
+    with pytest.raises(od.ModelError, match="is a total"):
+        od.Joint.from_table(margins)
+    with pytest.raises(od.ModelError, match="is a total"):
+        od.Network.from_cases("Town -> Smoker", margins, weights="count")
 
 
 @pytest.mark.parametrize(
@@ -82,6 +106,7 @@ def test_the_counts_that_tools_make_are_weights(table):
         ("Town,count\nA,20\nB,30\nTotal,50\n", "row 3 is a total"),
         ("Town,people\nA,20\nB,30\n", '"people" may hold counts'),
         ("Details,,Values\nTown,Smoker,count\nA,yes,1\n", "Column 2 has values but no header"),
+        ("Pain\nNone\nMild\n", "may be a state or a gap"),
         ("count\n1\n2\n", "no column of states"),
         ('A,note\nx,"big\ny,ok\ny,"small\nx,ok\n', "runs on into other rows"),
         ('A,note\nx,"\ny,ok\ny,"\nx,ok\n', "runs on into other rows"),
@@ -101,6 +126,7 @@ def test_a_row_of_data_is_not_taken_for_the_header(saved):
         "predict", "asia", saved("id,smoker,at\n1,no,Asia\n2,no,no\n"), "-t", "lung"
     )
     assert len(output_json("predict", "asia", saved("id,smoke,a,b\n1,no,lung,tub\n2,no,x,y\n"), "-t", "lung")) == 2
+    assert len(output_json("predict", "asia", saved("Patients, March\nid,smoke\n1,yes\n2,no\n"), "-t", "lung")) == 2
 
 
 def test_a_column_to_ignore_must_be_there():

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 import oddsmith as od
+from oddsmith import wumpus
 
 ASIA, OIL, TEETH = map(od.example, ["asia", "oil-wildcatter", "dentist"])
 WEATHER = od.Chance("W", {"sun": 0.7, "rain": 0.3})
@@ -40,7 +41,7 @@ def test_only_exact_names_mean_whatever_their_state():
     assert TEETH.entropy("Catch", given="Cavity") == pytest.approx(0.6714, abs=1e-4)
     assert ASIA.entropy("lung", given="xray, dysp = no") == ASIA.entropy("lung", given=["xray", {"dysp": "no"}])
     assert ASIA.rank_tests("lung, tub") == ASIA.rank_tests(["lung", "tub"])
-    assert ASIA.d_separated("lung", "bronc", given="SMOKE")
+    assert ASIA.d_separated("lung", "bronc", given="SMOKE, asia")
 
 
 def test_each_likelihood_has_its_own_impact():
@@ -70,6 +71,24 @@ def test_results_match_names_as_questions_do():
     assert ASIA.sensitivity("lung").table("LUNG").shape == (2, 2)
 
 
+def test_a_picture_names_evidence_that_no_card_shows():
+    assert ">Given xray or dysp, smoke = yes<" in ASIA.draw(["xray or dysp", {"smoke": True}])
+
+
+def test_naive_bayes_keeps_none_among_words():
+    cells, classes = pd.DataFrame({"Pain": ["None"] * 5 + ["Mild"] * 5}), ["well"] * 5 + ["ill"] * 5
+    assert od.NaiveBayes().fit(cells, classes).score(cells, classes) == 1
+
+
+def test_an_agent_without_a_size_is_told_it():
+    world = wumpus.World.random(6, 2)
+    assert wumpus.play(world, wumpus.agent("logical")).score == wumpus.play(world, wumpus.agent("logical", 6)).score > 0
+    results = wumpus.evaluate({"told": wumpus.agent("logical"), "made": wumpus.agent("logical", 3)}, 3).results
+    assert results["told"].mean == results["made"].mean
+    with pytest.raises(wumpus.WumpusError, match="methods reset and act"):
+        wumpus.play(world, "logical")
+
+
 def test_large_utilities_print_apart():
     net = network(od.Decision("D", ["a", "b"]), od.Utility("U", [1_000_000, 1_000_001], "D"))
     assert "Expected utility: 1000001" in str(od.Network(net.nodes.values()).decide())
@@ -89,6 +108,10 @@ def test_arithmetic_keeps_to_the_memory_limit(memory_limit):
         (lambda: network(od.Chance("X", pd.Series(["a", "a", "b"]).value_counts())), "sums to 3"),
         (lambda: network(od.Chance("X", pd.Series([0.5, 0.5, 0.5], ["a", "a", "b"]))), '"a" is there twice'),
         (lambda: network(od.Chance("X", pl.DataFrame(FRAME.to_dict("list")), "W", ["a", "b"])), "no labels"),
+        (lambda: network(od.Chance("X", pd.Series([0.3, 0.7]), states=[True, False])), "numbered, not labelled"),
+        (lambda: od.Joint(["W", "X"], (FRAME / 2).rename_axis(index="X", columns="W")), "another order"),
+        (lambda: od.to_pgmpy("asia"), "Expected a Model"),
+        (lambda: od.save_svg(ASIA, "asia.png"), "must end in .svg"),
         (lambda: network(od.Utility("U", {"sun": 1, "rain": 0})), "needs given="),
         (lambda: network(od.Chance("Pain", ["none", "some"])).marginals({"Pain": None}), "Leave out"),
         (lambda: od.MarkovNetwork({"A": [0, 1]}, {"A": [1, 2]}), "list of pairs"),

@@ -148,6 +148,12 @@ def test_a_question_may_fix_a_decision_or_leave_it_to_the_policy(address):
     assert "7/20" in left
 
 
+def test_an_impact_is_what_removing_the_finding_would_show(address):
+    drill = list(od.example("oil-wildcatter").nodes).index("Drill")
+    shown = panel(address, "impact", model="oil-wildcatter", card=drill, given=["Test = yes", "Result = diffuse"])
+    assert shown.split()[-5:] == ["Result", "=", "diffuse", "0.59", "-0.59"]
+
+
 def test_a_fault_is_placed_and_a_conflict_named(address):
     pieces = post(address, "panel/answer", 422, model="asia", question="P(xray or lungs)")["pieces"]
     assert pieces == ["P(xray or ", "lungs", ")"]

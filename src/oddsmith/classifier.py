@@ -18,7 +18,7 @@ from oddsmith.language.values import State
 from oddsmith.language.vocabulary import Variable
 from oddsmith.models.network import Network
 from oddsmith.nodes.kinds import Chance
-from oddsmith.reasoning.cases.discovery import seen_in, states_of
+from oddsmith.reasoning.cases.discovery import doubtful_words, seen_in, states_of, without_markers
 from oddsmith.reasoning.cases.learning import check_amount
 from oddsmith.reasoning.cases.matching import read_cases
 from oddsmith.reasoning.cases.sheets import Column, Sheet, sheet_of
@@ -168,7 +168,9 @@ def _as_codes(X: Any) -> Array | None:
 
 
 def _states(column: Column) -> tuple[State, ...]:
-    seen = seen_in(column)
+    whole = seen_in(column)
+    seen = without_markers(whole)
     states = states_of("A column", [seen]) if seen.values else (0,)  # An empty column says nothing.
+    states += tuple(doubtful_words(states, [whole]))  # Were it only a gap, as a category it would do no harm.
     codes = not seen.declared and all(type(state) is int and 0 <= state < MOST_CODES for state in states)
     return tuple(range(int(states[-1]) + 1)) if codes else states

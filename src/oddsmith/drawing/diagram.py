@@ -73,8 +73,9 @@ Beliefs = list[list[Row]]
 
 
 class Readings(NamedTuple):
-    """What a model says under some evidence: marginals, the states that findings leave, and each utility's mean."""
+    """Some findings, and under them: the marginals, the states that are left, and each utility's mean."""
 
+    findings: list[str]
     marginals: Mapping[str, Mapping[State, Any]]
     allowed: States
     utilities: Mapping[str, float]

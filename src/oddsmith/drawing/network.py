@@ -16,7 +16,9 @@ BEND, ARROW = 10, 7
 BADGES = {"decision": "decision", "utility": "utility", "formula": "=", "noisyor": "or", "noisymax": "max"}
 
 
-def svg(shape: Diagram, now: Beliefs | None = None, prior: Beliefs | None = None, styles: str = "") -> Markup:
+def svg(
+    shape: Diagram, now: Beliefs | None = None, prior: Beliefs | None = None, styles: str = "", caption: str = ""
+) -> Markup:
     """Without beliefs the bars are empty, for a page to fill."""
     sizes = list(map(_size, shape.cards))
     position = {card.number: i for i, card in enumerate(shape.cards)}
@@ -27,6 +29,8 @@ def svg(shape: Diagram, now: Beliefs | None = None, prior: Beliefs | None = None
         _card(card, corners[i], sizes[i], now[i] if now else [], prior[i] if prior else [])
         for i, card in enumerate(shape.cards)
     )
+    line = [tag("title", "", caption), _clipped(show(caption), STATE_SIZE, width - 2 * PAD)]
+    height += ROW if caption else 0
     return tag(
         "svg",
         "od-network",
@@ -34,6 +38,7 @@ def svg(shape: Diagram, now: Beliefs | None = None, prior: Beliefs | None = None
         tag("rect", "paper", width=width, height=height, rx=12),
         tag("g", "links", links),
         tag("g", "cards", cards),
+        tag("text", "more", line, x=PAD, y=height - PAD) if caption else None,
         xmlns="http://www.w3.org/2000/svg",
         width=width,
         height=height,

@@ -38,8 +38,11 @@ class Portrait:
             return None
 
     def draw(self, given: Evidence) -> Picture:
-        """A picture that needs nothing else. Ticks mark the beliefs without the evidence."""
-        return Picture(svg(self.diagram, self.beliefs(given), self.prior if given else None, style("network")))
+        """A picture that needs nothing else. A caption has the evidence, and ticks mark the beliefs without it."""
+        readings = self._read(given)
+        now, prior = list(map(readings.rows, self.diagram.cards)), self.prior if readings.findings else None
+        caption = f"Given {', '.join(readings.findings)}" if readings.findings else ""
+        return Picture(svg(self.diagram, now, prior, style("network"), caption))
 
     def _beliefs(self, given: Evidence) -> Beliefs:
         return list(map(self._read(given).rows, self.diagram.cards))

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 import oddsmith as od
@@ -128,7 +129,7 @@ def impact(view: View) -> object:
     chance, heading = view.belief()
     if not view.given:
         return [heading, note("Observe something, and this shows how far each finding moves the belief.")]
-    without = view.model.impacts(view.event, view.given)
+    without = _deciding_afresh(view) if view.exhibit.decides else view.model.impacts(view.event, view.given)
     shifts = {finding: round(chance - other, 12) for finding, other in without.items()}
     reach = max(map(abs, shifts.values()), default=0)
     rows = (
@@ -145,6 +146,16 @@ def impact(view: View) -> object:
         note("How far each finding moves the belief, with all the others in place."),
         table(["Finding", ""], ["Without", "Shift"], rows, len(shifts)),
     ]
+
+
+def _deciding_afresh(view: View) -> dict[str, float]:
+    """The belief without each finding, under the policy that is best then. Some cannot go while others stay."""
+    without = {}
+    for finding in view.given:
+        rest = [other for other in view.given if other != finding]
+        with suppress(od.QueryError):
+            without[finding] = view.exhibit.model.settled(rest).probability(view.event, rest)
+    return without
 
 
 def tornado(view: View) -> object:

@@ -57,6 +57,7 @@ def _aligned(factor: Any, states: Mapping[Hashable, Sequence[Any]]) -> Array:
 
 def to_pgmpy(model: Model) -> Any:
     """A pgmpy DiscreteBayesianNetwork or DiscreteMarkovNetwork. Formulas and gates become tables."""
+    _kind(model, "Model")
     models, discrete = _peer("pgmpy.models"), _peer("pgmpy.factors.discrete")
     markov = isinstance(model, MarkovNetwork)
     peer = models.DiscreteMarkovNetwork() if markov else models.DiscreteBayesianNetwork()
@@ -106,6 +107,7 @@ def _axes_and_table(tensor: Any) -> tuple[tuple[str, ...], Array]:
 
 def to_pyagrum(model: Model) -> Any:
     """A pyAgrum BayesNet, InfluenceDiagram or MarkovRandomField. States become text; formulas and gates, tables."""
+    _kind(model, "Model")
     gum = _peer("pyagrum")
     labels = state_labels(model)
 

@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from oddsmith.errors import FormatError
-from oddsmith.formats.files import write_text
+from oddsmith.formats.files import suffix, write_text
 from oddsmith.language.evidence import Evidence
 from oddsmith.models.model import Model
 
@@ -13,4 +13,6 @@ def save_svg(model: Model, path: str | PathLike[str], given: Evidence = None) ->
     """Write a picture of a model and its beliefs given the evidence. The file is replaced whole or not at all."""
     if not isinstance(model, Model):
         raise FormatError(f"save_svg() takes a model and then a path, not a {type(model).__name__} first.")
+    if suffix(Path(path)) != ".svg":
+        raise FormatError(f"Cannot write {path}: the picture is SVG, so the name must end in .svg.")
     write_text(Path(path), model.draw(given))

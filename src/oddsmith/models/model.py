@@ -12,7 +12,7 @@ from oddsmith.drawing.diagram import Diagram, Readings
 from oddsmith.drawing.portrait import Portrait
 from oddsmith.engine.graph import Array
 from oddsmith.errors import OddsmithError
-from oddsmith.language.evidence import Evidence
+from oddsmith.language.evidence import Evidence, read_evidence
 from oddsmith.language.spelling import listing
 from oddsmith.language.values import State
 from oddsmith.nodes.kinds import Names
@@ -227,7 +227,8 @@ class Model(ABC):
         return (pair for scope in self._scopes() for pair in itertools.combinations(scope, 2))
 
     def _readings(self, given: Evidence) -> Readings:
-        return Readings(self.marginals(given), self.allowed_states(given), {})
+        labels = [finding.label for finding in read_evidence(given, self._domain.vocabulary)]
+        return Readings(labels, self.marginals(given), self.allowed_states(given), {})
 
     def _repr_svg_(self) -> str | None:
         """The picture that a notebook shows unasked, unless that would be slow or is refused."""

@@ -170,7 +170,7 @@ class Network(Model):
         settled = self.settled(given)
         utilities = (node for node in self._nodes.values() if isinstance(node, Utility))
         means = {node.name: mean_utility(settled._domain, node, given) for node in utilities}
-        return Readings(settled.marginals(given), self.allowed_states(given), means)
+        return Model._readings(settled, given)._replace(utilities=means)
 
     def _recall(self) -> dict[str, tuple[str, ...]]:
         """All that is known at each decision, in declared order."""

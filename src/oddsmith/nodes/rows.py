@@ -12,7 +12,7 @@ import numpy as np
 from oddsmith.engine.graph import Array
 from oddsmith.errors import ModelError
 from oddsmith.language.spelling import listing, quote, show
-from oddsmith.language.values import BOOLEAN, State, as_state, exactly, plain
+from oddsmith.language.values import BOOLEAN, State, as_state, exactly, fold, plain
 from oddsmith.language.vocabulary import Variable
 
 NEGLIGIBLE = 1e-4  # a row may always miss 1 by this much,
@@ -65,12 +65,19 @@ def is_listing(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def by_label(table: Any) -> Any:
+def by_label(table: Any, axes: Sequence[Variable] = ()) -> Any:
     """A pandas Series as a mapping, and a DataFrame as a mapping of its rows, so that their labels count."""
     if not hasattr(table, "iloc"):
         return table
     for labels in table.axes:
+        if type(labels).__name__ == "RangeIndex":
+            raise ModelError(
+                "The table is numbered, not labelled. Give it labels, or call to_numpy() to go by position."
+            )
         _refuse_repeats(list(labels), "The label")
+    found, wanted = [fold(str(name)) for labels in table.axes for name in labels.names], [fold(a.name) for a in axes]
+    if any(name != own and name in wanted for name, own in zip(found, wanted, strict=False)):
+        raise ModelError(f"The table's axes are named in another order than {listing(axis.name for axis in axes)}.")
     return table.to_dict() if table.ndim == 1 else table.to_dict("index")
 
 

@@ -52,7 +52,7 @@ def chance_states(node: Chance) -> tuple[State, ...]:
 
 def chance_table(node: Chance, variable: Variable, parents: Sequence[Variable]) -> Array:
     """The numbers as given, with an axis for each parent and then one for the node."""
-    size, given = len(variable.states), by_label(node.table)
+    size, given = len(variable.states), by_label(node.table, [*parents, variable])
     if parents and isinstance(given, Mapping):
         rows = labelled_rows(given, parents, lambda row: read_row(row, variable))
         table = read_array(every_row(rows, parents)).reshape(*shape_of(parents), size)
@@ -66,9 +66,9 @@ def chance_table(node: Chance, variable: Variable, parents: Sequence[Variable]) 
     return table
 
 
-def by_combination(table: Any) -> Any:
+def by_combination(table: Any, axes: Sequence[Variable] = ()) -> Any:
     """A pandas table as a mapping from labels to a number. A DataFrame's columns are the last variable's states."""
-    rows = by_label(table)
+    rows = by_label(table, axes)
     if rows is table or table.ndim == 1:
         return rows
     return {(*as_labels(key), *as_labels(last)): number for key, row in rows.items() for last, number in row.items()}
@@ -80,7 +80,7 @@ def as_labels(key: Any) -> tuple[Any, ...]:
 
 def weight_table(table: Any, variables: Sequence[Variable], complete: bool) -> Array:
     """One number for each combination of states. Unless it must be `complete`, those left out are 0."""
-    if not isinstance(table := by_combination(table), Mapping):
+    if not isinstance(table := by_combination(table, variables), Mapping):
         return shaped(table, variables)
     shape = shape_of(variables)
     numbers = labelled_rows(table, variables, read_number)

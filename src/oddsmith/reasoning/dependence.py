@@ -27,8 +27,9 @@ def independent(domain: Domain, x: Any, y: Any, given: Any) -> bool:
 
 
 def d_separated(domain: Domain, parents: Mapping[str, Sequence[str]], x: Any, y: Any, given: Any) -> bool:
-    names = [variable.name for variable in questions.find_variables(domain, [given])] if given else []
-    (first, second, held), _ = sides(domain, x, y, names)
+    (first, second, held), evidence = sides(domain, x, y, given, only_names=True)
+    for other in evidence:
+        domain.vocabulary.find(other.text if isinstance(other, Expression) else other)
     joined = connected(parents, [variable.name for variable in first], {variable.name for variable in held})
     return joined.isdisjoint(variable.name for variable in second)
 
@@ -48,9 +49,11 @@ def entropy(domain: Domain, names: Sequence[str], given: Any) -> float:
     return float(table[possible] @ -np.log2(conditioned(table)[possible])) + 0.0
 
 
-def sides(domain: Domain, x: Any, y: Any, given: Any) -> tuple[list[tuple[Variable, ...]], list[Any]]:
+def sides(
+    domain: Domain, x: Any, y: Any, given: Any, only_names: bool = False
+) -> tuple[list[tuple[Variable, ...]], list[Any]]:
     """Two sets of variables and those held fixed, no two sharing one; and the rest of `given`, which is evidence."""
-    held, evidence = _split(domain, given)
+    held, evidence = _split(domain, given, only_names)
     sets = [questions.find_variables(domain, [x]), questions.find_variables(domain, [y]), held]
     questions.find_variables(domain, [variable.name for variables in sets for variable in variables])
     return sets, evidence
@@ -82,19 +85,19 @@ def divergence(p: Array, q: Array) -> Array:
     return np.asarray(np.where((q > 0) & (np.abs(change) > 1e-12), terms.clip(0), 0) / math.log(2))
 
 
-def _split(domain: Domain, given: Any) -> tuple[tuple[Variable, ...], list[Any]]:
-    if isinstance(given, set | frozenset):
-        given = sorted(given, key=str)
+def _split(domain: Domain, given: Any, only_names: bool = False) -> tuple[tuple[Variable, ...], list[Any]]:
+    """The variables that `given` names, and its evidence. As in `ask`, Cavity is a variable and cavity is evidence."""
     names, evidence = [], []
-    for part in given if isinstance(given, list | tuple) else [given]:
-        variable = domain.vocabulary.get(part)
-        if variable and (variable.name == part or not variable.truths):  # As in `ask`, "cavity" says that it is true.
-            names.append(part)
-            continue
-        for piece in parse(part) if isinstance(part, str) and part.strip() else [part] * (part is not None):
-            name = questions.exact_names(domain, [piece]) if isinstance(piece, Expression) else []
-            names += name
-            evidence += [piece] * (not name)
+    parts = sorted(given, key=str) if isinstance(given, set | frozenset) else given
+    for part in parts if isinstance(parts, list | tuple) else [parts]:
+        listed = isinstance(part, str) and part.strip() and not domain.vocabulary.get(part)
+        for piece in parse(part) if listed else [part]:
+            word = piece.word if isinstance(piece, Expression) and piece.kind != "number" else piece
+            variable = domain.vocabulary.get(word)
+            if variable and (only_names or variable.name == word or not variable.truths):
+                names.append(variable.name)
+            elif piece is not None:
+                evidence.append(piece)
     return questions.find_variables(domain, names) if names else (), evidence
 
 

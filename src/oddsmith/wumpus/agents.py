@@ -39,12 +39,19 @@ class Advice(NamedTuple):
 
 
 class Agent(ABC):
-    """Sees only percepts. If they show that the board is not of the size given, it takes the nearest that fits."""
+    """Sees only percepts. If they show that the board is not of the size given, it takes the nearest that fits.
 
-    def __init__(self, size: int = 4, pit_probability: float = PIT_PROBABILITY) -> None:
-        self.size = check_size(size)
+    Without a size, it takes the one that `play` or `evaluate` tells it, or else 4.
+    """
+
+    def __init__(self, size: int | None = None, pit_probability: float = PIT_PROBABILITY) -> None:
+        self.size, self._sized = check_size(4 if size is None else size), size is not None
         self.pit_probability = check_probability(pit_probability)
         self.reset()
+
+    def expect(self, size: int) -> None:
+        """Hear the size of the next board. An agent that was made for one size keeps to it."""
+        self.size = self.size if self._sized else size
 
     def reset(self) -> None:
         """Forget the last game."""
@@ -65,6 +72,8 @@ class Agent(ABC):
 
     def advise(self, knowledge: Knowledge) -> Advice:
         """What this agent would do in any position, whoever played up to it. The agent does not change."""
+        if not isinstance(knowledge, Knowledge):
+            raise WumpusError(f"Advice is about a game's .knowledge, not a {type(knowledge).__name__}.")
         route = self._plan(knowledge)
         pose, action, _ = route.deed
         target = pose.ahead if action is Action.FORWARD else pose.square
@@ -117,7 +126,7 @@ class Agent(ABC):
 class Threshold(Agent):
     """Safe squares; then the arrow, to clear one; then the least risky square, if its risk is within the limit."""
 
-    def __init__(self, size: int = 4, pit_probability: float = PIT_PROBABILITY, limit: float = 0) -> None:
+    def __init__(self, size: int | None = None, pit_probability: float = PIT_PROBABILITY, limit: float = 0) -> None:
         super().__init__(size, pit_probability)
         self.limit = limit
 
@@ -168,7 +177,7 @@ class Best(Agent):
         return f"That is worth {worth} from here on, against {leaving:.0f} for leaving."
 
 
-def agent(name: str = "best", size: int = 4, pit_probability: float = PIT_PROBABILITY) -> Agent:
+def agent(name: str = "best", size: int | None = None, pit_probability: float = PIT_PROBABILITY) -> Agent:
     """An agent by name: "logical", "least-risk", "best", or "threshold-0.2" for one that accepts a risk of 0.2."""
     kinds: dict[str, type[Agent]] = dict(zip(AGENTS, (Threshold, LeastRisk, Best), strict=True))
     spelt = re.sub(r"[_ ]", "-", str(name).strip().lower())

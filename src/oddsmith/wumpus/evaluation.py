@@ -8,7 +8,7 @@ from typing import NamedTuple
 from oddsmith.wumpus.agents import Agent
 from oddsmith.wumpus.bits import LARGEST_SOLVED
 from oddsmith.wumpus.branching import UNREPEATABLE, Branches, Inexact
-from oddsmith.wumpus.game import Game, Player, play
+from oddsmith.wumpus.game import Game, Player, introduce, play
 from oddsmith.wumpus.rules import PIT_PROBABILITY, WumpusError, check_probability, check_size
 from oddsmith.wumpus.world import World
 
@@ -64,6 +64,7 @@ def evaluate(
             first, second = ([game.actions for game, _ in sampled(player, REPEATS)] for _ in range(2))
             if first != second:
                 raise Inexact(UNREPEATABLE)
+        introduce(player, size)
         return Branches(player, size, pit_probability)
 
     note, tallies = "", {}

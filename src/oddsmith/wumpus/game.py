@@ -24,7 +24,10 @@ Outcome = Literal["won", "left", "fell", "eaten", "timed out"]
 
 
 class Player(Protocol):
-    """Anything that can play: it sees percepts and nothing else. If it has `finish`, that is given the score."""
+    """Anything that can play: it sees percepts and nothing else.
+
+    If it has `expect`, that is first given the board's size, and if it has `finish`, that is given the score.
+    """
 
     def reset(self) -> None:
         """Get ready for a new game."""
@@ -37,6 +40,8 @@ class Game:
     """A world, and a player's progress through it. `pit_probability` is what the player believes at the start."""
 
     def __init__(self, world: World, pit_probability: float = PIT_PROBABILITY) -> None:
+        if not isinstance(world, World):
+            raise WumpusError(f"A game needs a World, not {world!r}.")
         self.world = world
         self.pose = Pose()
         self.percept = world.sensed(START)
@@ -85,9 +90,17 @@ class Game:
         return percept
 
 
+def introduce(player: Player, size: int) -> None:
+    if not (hasattr(player, "reset") and hasattr(player, "act")):
+        raise WumpusError(f'A player has the methods reset and act, as wumpus.agent("best") does. {player!r} does not.')
+    if expect := getattr(player, "expect", None):
+        expect(size)
+
+
 def play(world: World, player: Player) -> Game:
     """Reset the player, let it play to the end, and return the finished game."""
     game = Game(world, getattr(player, "pit_probability", PIT_PROBABILITY))
+    introduce(player, world.size)
     player.reset()
     while not game.over:
         game.step(player.act(game.percept))

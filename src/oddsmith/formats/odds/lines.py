@@ -27,8 +27,9 @@ class Line:
         self.tokens: list[str] = TOKEN.findall(text)
         self.cut_short = False  # by a comment that touches a word, as in C#
         if self.tokens and self.tokens[-1][0] == "#":
-            text = text[: -len(self.tokens.pop())]
-            self.cut_short = text[-1:].isalnum()
+            comment = self.tokens.pop()
+            text = text[: -len(comment)]
+            self.cut_short = text[-1:].isalnum() and comment.rstrip()[1:2] in ("", ",")
         elif self.tokens and self.tokens[-1][0] == '"' and not re.fullmatch(QUOTED, self.tokens[-1]):
             self.tokens[-1] = '"'  # It is never closed.
         self.text = text

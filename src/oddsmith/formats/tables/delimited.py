@@ -12,7 +12,7 @@ import pyarrow.csv
 
 from oddsmith.errors import FormatError
 from oddsmith.language.spelling import quote
-from oddsmith.language.values import fold
+from oddsmith.language.values import as_number, fold
 from oddsmith.reasoning.cases.sheets import Sheet
 
 SEPARATORS = ",;\t|"
@@ -49,7 +49,7 @@ def _find_header(name: str, head: list[str], variables: set[str]) -> tuple[str, 
     """The separator, the headers, and the number of lines up to their end.
 
     The header is the first of the rows that name the most variables, preferring one that spans the table. Below a
-    full row, cells that happen to spell variables must not pass for it, so most of them must be variables.
+    full row, a row of data with a cell that happens to spell a variable must not pass for it.
     """
     if any("\0" in line for line in head):
         raise UnicodeError
@@ -70,7 +70,7 @@ def _find_header(name: str, head: list[str], variables: set[str]) -> tuple[str, 
             spans = len(row) == usual and (2 * sum(filled) > min(used, usual) or all(filled[1:]))
             named = len(variables.intersection(map(fold, row)))
             score = (
-                0 if below_full and 2 * named <= len(row) else named,
+                0 if below_full and 0 < 2 * named <= len(row) and _is_data(row, rows) else named,
                 spans,
                 usual > 1 and 2 * times > len(rows),
                 usual > 1 and times,
@@ -83,6 +83,13 @@ def _find_header(name: str, head: list[str], variables: set[str]) -> tuple[str, 
     return found
 
 
+def _is_data(row: list[str], rows: list[tuple[list[str], int]]) -> bool:
+    """Unlike a header, it has a number, or a word that its column has again."""
+    others = (other for other, _ in rows if other is not row)
+    repeated = any(a == b != "" for other in others for a, b in zip(row, other, strict=False))
+    return repeated or any(as_number(cell) is not None for cell in row)
+
+
 def _quoted_cells(text: str, separator: str) -> Iterator[re.Match[str]]:
     """Each with its text and its closing quote, if any. A quote within a cell is only a character."""
     return re.finditer(rf'"(?<![^{separator}\n]")((?:[^"]++|"")*+)("?)', text)
@@ -92,8 +99,9 @@ def _refuse_stray_quotes(name: str, text: str, separator: str, width: int) -> No
     """Two quotes that were not meant as a pair would make one cell of all the rows between them."""
     ends = ("", separator, "\n")
     for cell in _quoted_cells(text, separator):
-        if lines := cell[1].count("\n"):
-            dittos = cell[1][0] in ends and cell[1][-1] in ends and cell[1].count(separator) == lines * (width - 1)
+        if "\n" in cell[1]:
+            first, *whole, last = (line.count(separator) for line in cell[1].split("\n"))
+            dittos = cell[1][0] in ends and cell[1][-1] in ends and {first + last, *whole} == {width - 1}
             if dittos or text[cell.end() : cell.end() + 80].lstrip(" ")[:1] not in ends:
                 raise FormatError(f"{name}: the quote that starts {quote(cell[0][:40])} runs on into other rows.")
 

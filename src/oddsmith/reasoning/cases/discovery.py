@@ -9,16 +9,16 @@ import numpy as np
 
 from oddsmith.errors import ModelError
 from oddsmith.language.spelling import QUOTED, quote, show, unquote
-from oddsmith.language.values import State, as_number, as_state, fold, loosely
+from oddsmith.language.values import State, as_number, fold, loosely
 from oddsmith.language.vocabulary import Variable, Vocabulary
 from oddsmith.nodes.assembly import blaming
 from oddsmith.nodes.kinds import Chance
 from oddsmith.nodes.rows import check_name, check_names, check_states, states_seen
 from oddsmith.nodes.tables import shape_of
-from oddsmith.reasoning.cases.matching import is_marker, number_in
+from oddsmith.reasoning.cases.matching import is_marker, tidy
 from oddsmith.reasoning.cases.parts import Parts, parts_of
 from oddsmith.reasoning.cases.sheets import Column, Sheet, sheet_of
-from oddsmith.reasoning.cases.weights import columns_to_learn_from
+from oddsmith.reasoning.cases.weights import columns_to_learn_from, refuse_totals
 
 ARROW = "->"
 _TOKEN = re.compile(rf"\s*(?:({ARROW}|[,;\n])|({QUOTED})|((?:(?!{ARROW})[^,;\n])+))")
@@ -29,15 +29,15 @@ class Seen(NamedTuple):
     declared: bool
 
 
-def seen_in(column: Column, markers: bool = False) -> Seen:
-    """The values that could be states. Words such as None are among them if they are categories, or if `markers`."""
+def seen_in(column: Column) -> Seen:
+    """The values that are not blank."""
     used = np.bincount(column.indices, minlength=len(column.values)) + column.declared
     values = [value for value, count in zip(column.values, used, strict=True) if count and value is not None]
-    seen = Seen([value for value in values if str(value).strip()], column.declared)
-    return seen if markers else without_markers(seen)
+    return Seen([value for value in values if str(value).strip()], column.declared)
 
 
 def without_markers(seen: Seen) -> Seen:
+    """Words such as NA are gaps, unless they are declared categories."""
     return seen if seen.declared else Seen([value for value in seen.values if not is_marker(value)], False)
 
 
@@ -51,10 +51,27 @@ def states_of(name: str, parts: Iterable[Seen]) -> tuple[State, ...]:
         if all(part.declared for part in parts):
             return states_seen(values)
         spellings: dict[tuple[Any, ...], State] = {}
-        for value in map(_tidy, dict.fromkeys(values)):
+        for value in map(tidy, dict.fromkeys(values)):
             spellings.setdefault(_identity(value), value)
         numbers = all(as_number(value) is not None for value in spellings.values())
         return states_seen(spellings[key] for key in (sorted(spellings) if numbers else spellings))
+
+
+def doubtful_words(states: tuple[State, ...], parts: Iterable[Seen]) -> list[State]:
+    """Beside words such as Mild and Severe, the word None is as likely a state as a gap."""
+    variable = Variable("", states)
+    if variable.truths or variable.numbers or variable.candidates("none"):
+        return []
+    return [value for part in parts for value in part.values if fold(str(value)) == "none"][:1]
+
+
+def found_states(name: str, parts: list[Seen]) -> tuple[State, ...]:
+    """The states of a column that may have gaps."""
+    states = states_of(name, map(without_markers, parts))
+    for word in doubtful_words(states, parts):
+        remedy = "Leave gaps empty; or list the states, make the column categorical, or rename the state."
+        raise ModelError(f"{show(name)}: {quote(str(word))} may be a state or a gap. {remedy}", name)
+    return states
 
 
 def read_graph(graph: Any) -> dict[str, tuple[str, ...]]:
@@ -77,7 +94,7 @@ def outline(
     seen, given = parts.each(_seen), {names.find(name).name: own for name, own in (states or {}).items()}
     variables = {}
     for name in parents:
-        found = given[name] if name in given else _found(name, [part[name] for part in seen if name in part])
+        found = given[name] if name in given else found_states(name, [part[name] for part in seen if name in part])
         with blaming(name):
             variables[name] = Variable(name, check_states(found))
     nodes = []
@@ -91,29 +108,14 @@ def _named(names: Vocabulary, weights: str | None, ignore: Collection[str], tabl
     sheet = sheet_of(table)
     columns, column = columns_to_learn_from(names, sheet, weights, ignore)
     headers = {at: variable.name for at, variable in columns.items()} | ({} if column is None else {column: weights})
-    return sheet.condensed(headers)._replace(headers=list(headers.values()))
+    sheet = sheet.condensed(headers)._replace(headers=list(headers.values()))
+    if column is not None:
+        refuse_totals(sheet, -1)
+    return sheet
 
 
 def _seen(sheet: Sheet) -> dict[str, Seen]:
-    return {name: seen_in(column, markers=True) for name, column in zip(sheet.headers, sheet.columns, strict=True)}
-
-
-def _found(name: str, parts: list[Seen]) -> tuple[State, ...]:
-    """Beside words such as Mild and Severe, the word None is as likely a state as a gap."""
-    states = states_of(name, map(without_markers, parts))
-    variable = Variable(name, states)
-    if not (variable.truths or variable.numbers or variable.candidates("none")):
-        for word in (value for part in parts for value in part.values if fold(str(value)) == "none"):
-            raise ModelError(f"{show(name)}: {quote(str(word))} may be a state or a gap. List its states.", name)
-    return states
-
-
-def _tidy(value: State) -> State:
-    """A column of integers turns into floats when it has gaps, and 1.0 is still the state 1."""
-    number = number_in(value)
-    if not isinstance(value, str):
-        return value if number is None else as_state(number)
-    return value.strip() if number is None else re.sub(r"(?<=\d)\.0*$", "", value.strip().replace(",", "."))
+    return {name: seen_in(column) for name, column in zip(sheet.headers, sheet.columns, strict=True)}
 
 
 def _identity(state: State) -> tuple[Any, ...]:

@@ -14,12 +14,12 @@ from oddsmith.language.vocabulary import Vocabulary
 from oddsmith.nodes.assembly import declared
 from oddsmith.nodes.rows import check_names
 from oddsmith.nodes.tables import shape_of
-from oddsmith.reasoning.cases.discovery import seen_in, states_of
+from oddsmith.reasoning.cases.discovery import found_states, seen_in, states_of, without_markers
 from oddsmith.reasoning.cases.learning import Settings, check_amount, estimate
 from oddsmith.reasoning.cases.matching import is_marker, read_cases
 from oddsmith.reasoning.cases.parts import parts_of
 from oddsmith.reasoning.cases.sheets import Sheet, column_of, sheet_of
-from oddsmith.reasoning.cases.weights import COUNTS, PROBABILITIES, read_weights, refuse_a_total, weights_of_a_joint
+from oddsmith.reasoning.cases.weights import COUNTS, PROBABILITIES, read_weights, refuse_totals, weights_of_a_joint
 from oddsmith.reasoning.domain import Domain
 
 
@@ -31,11 +31,11 @@ def tabulate(table: Any, weights: str | bool, prior: float) -> tuple[dict[str, t
         raise ModelError("The table has no rows.")
     headers = check_names(sheets[0].headers)
     column = weights_of_a_joint(sheets, weights)
+    if column is not None and len(sheets) == 1:
+        refuse_totals(sheets[0], column)
     names = {at: name for at, name in enumerate(headers) if at != column}
-    states = {
-        name: states_of(name, (seen_in(sheet.columns[at], markers=column is not None) for sheet in sheets))
-        for at, name in names.items()
-    }
+    read = found_states if column is None else states_of  # Beside weights, every word is a state.
+    states = {name: read(name, [seen_in(sheet.columns[at]) for sheet in sheets]) for at, name in names.items()}
     vocabulary = declared(states)
     shape = shape_of(list(vocabulary))
     if column is None:
@@ -44,7 +44,6 @@ def tabulate(table: Any, weights: str | bool, prior: float) -> tuple[dict[str, t
         return states, estimate(domain, np.arange(1), iter(sheets), Settings(prior))[0].reshape(shape)
 
     places, amounts = map(np.concatenate, zip(*(_entries(s, vocabulary, column) for s in sheets), strict=True))
-    refuse_a_total(sheets[-1], _places(sheets[-1], vocabulary, column)[0][-1:], amounts)
     totals, name = np.bincount(places, amounts, math.prod(shape)), fold(headers[column])
     if not totals.any():
         raise ModelError(f"The column {quote(headers[column])} has only zeros.")
@@ -62,7 +61,7 @@ def _headed(table: Any) -> Sheet:
     sheet = sheet_of(table)
     headers = [str(header).strip() for header in sheet.headers]
     for at, header in enumerate(headers):
-        if at and not header and seen_in(column_of(sheet.columns[at])).values:
+        if at and not header and without_markers(seen_in(column_of(sheet.columns[at]))).values:
             raise ModelError(f"Column {at + 1} has values but no header. The header must be one row, with every name.")
     return sheet._replace(headers=headers).condensed(at for at, header in enumerate(headers) if header)
 

@@ -12,7 +12,7 @@ from oddsmith.engine.lanes.loops import MISSING
 from oddsmith.errors import QueryError
 from oddsmith.language.slips import slips
 from oddsmith.language.spelling import listing, quote, show, suggestion
-from oddsmith.language.values import Exact, as_number, fold
+from oddsmith.language.values import Exact, State, as_number, as_state, fold
 from oddsmith.language.vocabulary import Variable, Vocabulary, numbers_of
 from oddsmith.reasoning.cases.sheets import Column, Sheet
 
@@ -29,6 +29,17 @@ def is_marker(cell: object) -> bool:
 
 def number_in(cell: object) -> Exact | None:
     return as_number(cell.replace(",", ".") if isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell) else cell)
+
+
+def tidy(cell: State) -> State:
+    """A cell as the state that it spells. A column of integers turns into floats when it has gaps, so 1.0 is 1."""
+    number = number_in(cell)
+    if not isinstance(cell, str):
+        return cell if number is None else as_state(number)
+    if number is None:
+        return cell.strip()
+    text = re.sub(r"(?<=\d)\.0*$", "", cell.strip().replace(",", ".")).lstrip("+")
+    return text if number else text.lstrip("-")
 
 
 def as_names(names: Collection[str]) -> list[str]:
@@ -88,10 +99,12 @@ def read_cases(sheet: Sheet, columns: dict[int, Variable], lenient: bool = False
 
 
 def _lookup(variable: Variable, column: Column) -> Array:
-    def code(cell: object) -> int:
+    def code(cell: State | None) -> int:
         if cell is None:
             return MISSING
         found = variable.candidates(cell)
+        if len(found) != 1:
+            found = variable.candidates(tidy(cell))
         if not found and (number := number_in(cell)) is not None:
             found = variable.candidates(number)
         return found[0] if len(found) == 1 else MISSING if is_marker(cell) and not found else UNKNOWN

@@ -21,7 +21,8 @@ COUNTS = re.compile(r"counts?|freq|frequency|count of .*")
 PERHAPS_COUNTS = re.compile(r"n|weight|cases")  # These may as well be variables,
 SELDOM_COUNTS = re.compile(r"len|size|0|share|proportion|percent(age)?|.*%\)?")  # and these mostly are.
 TOTALS = frozenset({"total", "grand total", "sum", "all"})
-_THOUSANDS = re.compile(r"\s*[1-9]\d{0,2}\.\d{3}\s*")
+_DECIMAL = re.compile(r"[0-9]+\.[0-9]+(?:e-?[0-9]+)?")
+_THOUSANDS, _HUNDREDS = re.compile(r"\s*[1-9]\d{0,2}\.\d{3}\s*"), re.compile(r"\s*[1-9]\d{0,2}\s*")
 
 
 def weights_of_a_joint(sheets: list[Sheet], weights: str | bool) -> int | None:
@@ -29,7 +30,9 @@ def weights_of_a_joint(sheets: list[Sheet], weights: str | bool) -> int | None:
     headers, last = sheets[0].headers, len(sheets[0].headers) - 1
     if isinstance(weights, str):
         return find_column(headers, weights)
-    if not weights:
+    if not isinstance(weights, bool):
+        raise ModelError(f"The weights are a column's name, True or False, not a {type(weights).__name__}.")
+    if not weights or not headers:
         return None
     for patterns in ((COUNTS, PROBABILITIES), (PERHAPS_COUNTS,)) if last else ((COUNTS,),):
         named = [at for at, header in enumerate(headers) if any(p.fullmatch(fold(header)) for p in patterns)]
@@ -46,14 +49,14 @@ def weights_of_a_joint(sheets: list[Sheet], weights: str | bool) -> int | None:
     numbers = np.concatenate([amounts(sheet.columns[last]) for sheet in sheets])
     if abs(np.nansum(numbers) - 1) < MOST_ROUNDING and (numbers % 1 > 0).any():
         return last
-    if len(sheets) > 1 or not (numbers >= 0).all() or _repeats(sheets[0].columns[:last]):
-        return None
-    if SELDOM_COUNTS.fullmatch(fold(headers[last])):
-        return last
-    if numbers.max() > len(numbers) > 1:  # Neither codes nor a row's number, in a table too short for raw cases.
+    # A number above the count of rows is no code. Raw cases would repeat their other states.
+    countlike = (numbers >= 0).all() and (
+        SELDOM_COUNTS.fullmatch(fold(headers[last])) or numbers.max() > len(numbers) > 1
+    )
+    if countlike and len(sheets) == 1 and not _repeats(sheets[0].columns[:last]):
         raise ModelError(
             f'The column {quote(headers[last])} may hold counts. If it does, name it "count". '
-            "If it is a variable, add a column of counts."
+            "If it is a variable, add a column of counts, or in Python pass weights=False."
         )
     return None
 
@@ -78,31 +81,37 @@ def read_weights(sheet: Sheet, at: int, rows: Array) -> Array:
     for row in rows[~(numbers >= 0)][:1]:
         shown = _shown(column.values[column.indices[row]])
         raise ModelError(f"{sheet.place(row, at)} has {shown}, where a plain number, zero or more, belongs.")
-    pointed = [cell for cell in column.values if isinstance(cell, str) and "." in cell]
-    if (
-        pointed
-        and all(map(_THOUSANDS.fullmatch, pointed))
-        and not PROBABILITIES.fullmatch(fold(str(sheet.headers[at])))
-    ):
+    texts = [cell for cell in column.values if isinstance(cell, str)]
+    pointed = [text for text in texts if "." in text]
+    if pointed and all(map(_THOUSANDS.fullmatch, pointed)) and any(map(_HUNDREDS.fullmatch, texts)):
         place = sheet.place(int(np.argmax(column.indices == column.values.index(pointed[0]))), at)
-        raise ModelError(f"{place} has {_shown(pointed[0])}, which may be thousands or a decimal. Write it plainly.")
+        raise ModelError(
+            f"{place} has {_shown(pointed[0])}, which may be thousands or a decimal. "
+            "Write thousands without a point, or decimals with a fourth digit."
+        )
     return numbers
 
 
-def refuse_a_total(sheet: Sheet, last: Array, weights: Array) -> None:
-    """A spreadsheet's `last` row often adds up the others. It would become a state with half of the probability."""
-    if len(weights) > 2 and math.isclose(weights[-1], weights[:-1].sum(), rel_tol=MOST_ROUNDING):
-        for row in last:
-            if TOTALS.intersection(fold(str(column.values[column.indices[row]])) for column in sheet.columns):
-                raise ModelError(f"{sheet.place(row)} is a total of the rows above it. Remove it.")
+def refuse_totals(sheet: Sheet, at: int) -> None:
+    """Spreadsheets add rows that total the others. They would become a state with half of the probability."""
+    for column in sheet.columns:
+        for code in (code for code, cell in enumerate(column.values) if type(cell) is str and fold(cell) in TOTALS):
+            weights, own = np.nan_to_num(amounts(sheet.columns[at])), column.indices == code
+            slack = MOST_ROUNDING * (weights % 1).any()
+            complete = abs(weights.sum() - 1) < MOST_ROUNDING
+            if own.any() and not complete and math.isclose(weights[own].sum(), weights[~own].sum(), rel_tol=slack):
+                place = sheet.place(int(own.argmax()))
+                raise ModelError(f"{place} is a total of other rows. Remove it or, if it is a state, rename it.")
 
 
 def amounts(cells: Any) -> Array:
     """Each cell as a number, or NaN."""
 
-    def amount(cell: object) -> float:
+    def amount(cell: Any) -> float:
+        if type(cell) is float or (type(cell) is str and _DECIMAL.fullmatch(cell)):  # far quicker than a Fraction
+            return float(cell) if -1e300 < float(cell) < 1e300 else math.nan
         percent = isinstance(cell, str) and cell.rstrip().endswith("%")
-        number = number_in(str(cell).rstrip()[:-1] if percent else cell)
+        number = number_in(cell.rstrip()[:-1] if percent else cell)
         return math.nan if number is None or not -1e300 < number < 1e300 else float(number / 100 if percent else number)
 
     column = column_of(cells)
