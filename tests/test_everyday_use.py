@@ -110,6 +110,7 @@ def test_arithmetic_keeps_to_the_memory_limit(memory_limit):
         (lambda: network(od.Chance("X", pl.DataFrame(FRAME.to_dict("list")), "W", ["a", "b"])), "no labels"),
         (lambda: network(od.Chance("X", pd.Series([0.3, 0.7]), states=[True, False])), "numbered, not labelled"),
         (lambda: od.Joint(["W", "X"], (FRAME / 2).rename_axis(index="X", columns="W")), "another order"),
+        (lambda: network(od.Chance("X", map(str, range(10**12)))), "at most 1,000,000 states"),
         (lambda: od.to_pgmpy("asia"), "Expected a Model"),
         (lambda: od.save_svg(ASIA, "asia.png"), "must end in .svg"),
         (lambda: network(od.Utility("U", {"sun": 1, "rain": 0})), "needs given="),

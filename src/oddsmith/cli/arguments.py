@@ -26,7 +26,7 @@ with_json = click.option("--json", is_flag=True, help="Print JSON.")
 
 
 def read_declarations(_context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Mapping[str, Any]:
-    from oddsmith.formats.odds.reader import declarations
+    from oddsmith.formats.odds.states import declarations
 
     return declarations(option.opts[0], texts)
 

@@ -16,7 +16,8 @@ from oddsmith.formats.shared.plain import plain_nodes, rows_as_text
 from oddsmith.language.spelling import quote
 from oddsmith.models.markov import MarkovNetwork
 from oddsmith.models.model import Model
-from oddsmith.nodes.rows import MOST_STATES, check_rows
+from oddsmith.nodes.names import MOST_STATES
+from oddsmith.nodes.rows import check_rows
 from oddsmith.nodes.tables import MOST_AXES
 
 

@@ -12,7 +12,8 @@ from oddsmith.models.model import Model
 from oddsmith.models.network import Network
 from oddsmith.nodes.assembly import declared
 from oddsmith.nodes.kinds import Chance
-from oddsmith.nodes.rows import check_entries, check_names, check_rows, normalised, states_seen
+from oddsmith.nodes.names import check_names, states_seen
+from oddsmith.nodes.rows import check_entries, check_rows, normalised
 from oddsmith.nodes.tables import as_labels, by_combination, row_name, weight_table
 from oddsmith.reasoning import factoring
 from oddsmith.reasoning.dependence import tolerance

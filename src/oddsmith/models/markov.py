@@ -11,7 +11,8 @@ from oddsmith.errors import ModelError
 from oddsmith.models.model import Model
 from oddsmith.nodes.assembly import blaming, declared
 from oddsmith.nodes.kinds import Names
-from oddsmith.nodes.rows import check_entries, check_names, in_numbers, is_listing
+from oddsmith.nodes.names import check_names, is_listing
+from oddsmith.nodes.rows import check_entries, in_numbers
 from oddsmith.nodes.tables import row_name, weight_table
 from oddsmith.reasoning.domain import Domain
 from oddsmith.reasoning.sensitivity import Parameters

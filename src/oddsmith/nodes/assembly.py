@@ -18,7 +18,8 @@ from oddsmith.language.values import BOOLEAN, State, as_state
 from oddsmith.language.vocabulary import Undefined, Variable, Vocabulary
 from oddsmith.nodes.gates import checked_gate, gate_states, lower_gate
 from oddsmith.nodes.kinds import Chance, Decision, Formula, Node, NoisyMax, NoisyOr, Utility
-from oddsmith.nodes.rows import by_label, check_name, check_names, check_states, in_numbers, normalised
+from oddsmith.nodes.names import check_name, check_names, check_states
+from oddsmith.nodes.rows import by_label, in_numbers, normalised
 from oddsmith.nodes.tables import chance_states, chance_table, row_name, weight_table
 
 

@@ -12,7 +12,8 @@ from oddsmith.language.spelling import listing, show
 from oddsmith.language.values import BOOLEAN, State
 from oddsmith.language.vocabulary import Variable
 from oddsmith.nodes.kinds import NoisyMax, NoisyOr
-from oddsmith.nodes.rows import check_rows, check_states, normalised, read_array, read_number, read_row
+from oddsmith.nodes.names import check_states
+from oddsmith.nodes.rows import check_rows, normalised, read_array, read_number, read_row
 from oddsmith.nodes.tables import labelled_rows
 
 Gate = NoisyOr | NoisyMax

@@ -1,8 +1,7 @@
-"""States and rows of probabilities as people write them, and the checks that they must pass."""
+"""Numbers and rows of probabilities as people write them, and the checks that they must pass."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -11,58 +10,17 @@ import numpy as np
 
 from oddsmith.engine.graph import Array
 from oddsmith.errors import ModelError
-from oddsmith.language.spelling import listing, quote, show
-from oddsmith.language.values import BOOLEAN, State, as_state, exactly, fold, plain
+from oddsmith.language.spelling import listing
+from oddsmith.language.values import as_state, exactly, fold, plain
 from oddsmith.language.vocabulary import Variable
+from oddsmith.nodes.names import (
+    is_listing,
+    refuse_a_set,
+    refuse_repeats,
+)
 
 NEGLIGIBLE = 1e-4  # a row may always miss 1 by this much,
 MOST_ROUNDING = 0.0201  # and by up to this much if its digits show that rounding explains it
-MOST_STATES = 1_000_000
-
-
-def check_name(name: object) -> str:
-    if not isinstance(name, str) or not name.strip():
-        raise ModelError(f"A variable's name must be text that is not blank, not {name!r}.")
-    return str(name)
-
-
-def check_names(names: Any) -> tuple[str, ...]:
-    _refuse_a_set(names, "names")
-    checked = tuple(map(check_name, names if is_listing(names) else [names]))
-    _refuse_repeats(checked, "The name")
-    return checked
-
-
-def check_states(states: Any) -> tuple[State, ...]:
-    if not is_listing(states):
-        raise ModelError(f"States must be listed, as in ['low', 'high'], not {states!r}.")
-    if isinstance(states, range) and states[MOST_STATES:]:
-        raise ModelError(f"A variable may have at most {MOST_STATES:,} states.")
-    _refuse_a_set(states, "states")
-    checked = tuple([state if type(state) is str else _check_state(state) for state in states])
-    if not checked:
-        raise ModelError("There are no states.")
-    _refuse_repeats(checked, "The state")
-    return checked
-
-
-def _check_state(given: Any) -> State:
-    state = plain(given)
-    if not isinstance(state, State) or (isinstance(state, float) and not math.isfinite(state)):
-        raise ModelError(f"A state is text, a finite number, True or False, not {state!r}.")
-    return state
-
-
-def states_seen(keys: Iterable[Any]) -> tuple[State, ...]:
-    """States in the order of first mention. Booleans are always (True, False)."""
-    states = check_states(dict.fromkeys(keys).keys())
-    return BOOLEAN if all(isinstance(state, bool) for state in states) else states
-
-
-def is_listing(value: object) -> bool:
-    if isinstance(value, (tuple, list, np.ndarray)):  # far quicker to test than the abstract classes
-        return True
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
 def by_label(table: Any, axes: Sequence[Variable] = ()) -> Any:
@@ -74,7 +32,7 @@ def by_label(table: Any, axes: Sequence[Variable] = ()) -> Any:
             raise ModelError(
                 "The table is numbered, not labelled. Give it labels, or call to_numpy() to go by position."
             )
-        _refuse_repeats(list(labels), "The label")
+        refuse_repeats(list(labels), "The label")
     found, wanted = [fold(str(name)) for labels in table.axes for name in labels.names], [fold(a.name) for a in axes]
     if any(name != own and name in wanted for name, own in zip(found, wanted, strict=False)):
         raise ModelError(f"The table's axes are named in another order than {listing(axis.name for axis in axes)}.")
@@ -131,7 +89,7 @@ def read_row(row: Any, variable: Variable) -> list[Any]:
             raise ModelError("A state is given twice.")
         return [numbers.get(position, 0.0) for position in range(len(variable.states))]
     if is_listing(row):
-        _refuse_a_set(row, "probabilities")
+        refuse_a_set(row, "probabilities")
         listed = [read_number(number) for number in row]
         if len(listed) != len(variable.states):
             raise ModelError(f"There are {len(listed)} numbers for the states {listing(variable.states)}.")
@@ -186,13 +144,3 @@ def _rounded(row: Array, miss: float) -> bool:
     """
     digits = next((d for d in (2, 3, 4, 5) if (row.round(d) == row).all()), 6)
     return bool(miss < 0.499 * np.count_nonzero(row) * 10.0**-digits)
-
-
-def _refuse_a_set(items: object, what: str) -> None:
-    if isinstance(items, (set, frozenset)):
-        raise ModelError(f"A set of {what} has no order. Use a list.")
-
-
-def _refuse_repeats(items: Sequence[Any], what: str) -> None:
-    if len(set(items)) < len(items):
-        raise ModelError(f"{what} {quote(show(Counter(items).most_common(1)[0][0]))} is there twice.")

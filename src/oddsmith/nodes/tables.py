@@ -13,16 +13,8 @@ from oddsmith.language.spelling import listing, quote, show
 from oddsmith.language.values import BOOLEAN, State, fold
 from oddsmith.language.vocabulary import Variable
 from oddsmith.nodes.kinds import Chance
-from oddsmith.nodes.rows import (
-    by_label,
-    check_rows,
-    check_states,
-    is_listing,
-    read_array,
-    read_number,
-    read_row,
-    states_seen,
-)
+from oddsmith.nodes.names import check_states, is_listing, states_seen
+from oddsmith.nodes.rows import by_label, check_rows, read_array, read_number, read_row
 
 MOST_ENTRIES = 2**27
 MOST_AXES = 60

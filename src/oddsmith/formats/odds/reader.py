@@ -1,44 +1,27 @@
 """Read a .odds file."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from oddsmith.formats.files import Source
 from oddsmith.formats.odds import VERSION
 from oddsmith.formats.odds.lines import Line, Statement, statements
+from oddsmith.formats.odds.states import runs_of_states
 from oddsmith.language.spelling import quote, show, spell, suggestion
-from oddsmith.language.values import BOOLEAN, State, fold
+from oddsmith.language.values import State, fold
 from oddsmith.models.joint import Joint
 from oddsmith.models.markov import MarkovNetwork
 from oddsmith.models.model import Model
 from oddsmith.models.network import Network
 from oddsmith.nodes.kinds import Chance, Decision, Formula, Node, NoisyMax, NoisyOr, Utility
-from oddsmith.nodes.rows import MOST_STATES
+from oddsmith.nodes.names import MOST_STATES
 
 KEYWORDS = frozenset({"odds", "variable", "variables", "decision", "utility"})
 MOST_DECLARED = 5 * MOST_STATES
-MISTYPED = re.compile(r"[{\[]|-?[\d.]*\d\.\.")  # a list in brackets, or a range that is not of whole numbers
-RANGE = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})")
 
 
 def read(source: Source) -> Model:
     return _Reader(source).model()
-
-
-def declarations(option: str, texts: Iterable[str]) -> dict[str, list[State]]:
-    """Variables and their states, from texts such as follow the word "variable": "A, B: low, high"."""
-    states: dict[str, list[State]] = {}
-    for text in texts:
-        line = Line(_Argument(f"{option} {quote(text)}"), 0, text)
-        names, runs = line.listed(line.name), _runs_of_states(line)
-        states |= {name: [state for run in runs for state in run] for name in names}
-    return states
-
-
-class _Argument(Source):
-    def place(self, offset: int | None) -> str:
-        return self.name
 
 
 class _Reader:
@@ -108,7 +91,7 @@ class _Reader:
         self.nodes[name] = Decision(name, self.states[name], given)
 
     def _listed_states(self, line: Line, variables: int) -> tuple[State, ...]:
-        runs = _runs_of_states(line)
+        runs = runs_of_states(line)
         self.state_count += variables * sum(map(len, runs))
         if self.state_count > MOST_DECLARED:
             raise line.error(f"A file may declare at most {MOST_DECLARED:,} states in all.")
@@ -243,24 +226,3 @@ class _Reader:
 
 def _given(line: Line) -> list[str]:
     return line.listed(line.name) if line.accept("|") else []
-
-
-def _runs_of_states(line: Line) -> list[Sequence[State]]:
-    runs: list[Sequence[State]] = line.listed(lambda: _states(line)) if line.accept(":") else [BOOLEAN]
-    if line.peek():
-        raise line.expected('":" or a comma before the states, or the end of the line')
-    if line.cut_short:
-        raise line.error("A # starts a comment. Put a space before it, or quotes around the word that it is part of.")
-    return runs
-
-
-def _states(line: Line) -> Sequence[State]:
-    span = RANGE.fullmatch(line.peek())
-    if not span and MISTYPED.match(line.peek()):
-        raise line.expected('states such as "low, high" or "1..6", with quotes around any that has such symbols')
-    state = line.state()
-    if not span:
-        return [state]
-    if not 0 <= int(span[2]) - int(span[1]) < MOST_STATES:
-        raise line.error(f"A range runs upward, over at most {MOST_STATES:,} states.")
-    return range(int(span[1]), int(span[2]) + 1)

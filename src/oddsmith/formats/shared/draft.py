@@ -14,7 +14,7 @@ from oddsmith.language.spelling import quote, show, suggestion
 from oddsmith.models.network import Network
 from oddsmith.nodes.assembly import blaming
 from oddsmith.nodes.kinds import Chance, Decision, Node, NoisyMax, Utility
-from oddsmith.nodes.rows import check_states
+from oddsmith.nodes.names import check_states
 from oddsmith.nodes.tables import MOST_AXES
 
 MOST_IMPLIED = 10**7  # table entries that are worked out, as from a default row, and not listed one by one

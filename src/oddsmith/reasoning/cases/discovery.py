@@ -1,6 +1,5 @@
 """Variables whose states are not declared, but found in the cases."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,20 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from oddsmith.errors import ModelError
-from oddsmith.language.spelling import QUOTED, quote, show, unquote
+from oddsmith.language.spelling import quote, show
 from oddsmith.language.values import State, as_number, fold, loosely
 from oddsmith.language.vocabulary import Variable, Vocabulary
 from oddsmith.nodes.assembly import blaming
 from oddsmith.nodes.kinds import Chance
-from oddsmith.nodes.rows import check_name, check_names, check_states, states_seen
+from oddsmith.nodes.names import check_states, states_seen
 from oddsmith.nodes.tables import shape_of
+from oddsmith.reasoning.cases.arcs import read_graph
 from oddsmith.reasoning.cases.matching import is_marker, tidy
 from oddsmith.reasoning.cases.parts import Parts, parts_of
 from oddsmith.reasoning.cases.sheets import Column, Sheet, sheet_of
 from oddsmith.reasoning.cases.weights import columns_to_learn_from, refuse_totals
-
-ARROW = "->"
-_TOKEN = re.compile(rf"\s*(?:({ARROW}|[,;\n])|({QUOTED})|((?:(?!{ARROW})[^,;\n])+))")
 
 
 class Seen(NamedTuple):
@@ -74,16 +71,6 @@ def found_states(name: str, parts: list[Seen]) -> tuple[State, ...]:
     return states
 
 
-def read_graph(graph: Any) -> dict[str, tuple[str, ...]]:
-    """Each variable's parents, from a mapping of that kind or from arcs such as "A -> B -> C, A -> C"."""
-    if isinstance(graph, str):
-        graph = _read_arcs(graph)
-    if not isinstance(graph, Mapping) or not graph:
-        raise ModelError('A graph is a mapping from each name to its parents, or arcs such as "A -> B, A -> C".')
-    parents = {check_name(name): check_names(given) for name, given in graph.items()}
-    return parents | {parent: () for given in parents.values() for parent in given if parent not in parents}
-
-
 def outline(
     graph: Any, cases: Any, states: Mapping[str, Any] | None, weights: str | None, ignore: Collection[str]
 ) -> tuple[list[Chance], Parts]:
@@ -121,20 +108,3 @@ def _seen(sheet: Sheet) -> dict[str, Seen]:
 def _identity(state: State) -> tuple[Any, ...]:
     """Equal for two spellings of a word. Codes such as 250.1 and 250.10 stay apart."""
     return loosely(state), as_number(state) is not None and str(state)
-
-
-def _read_arcs(text: str) -> dict[str, list[str]]:
-    parents: dict[str, list[str]] = {}
-    name, pointing = None, False
-    for sign, quoted, bare in [*_TOKEN.findall(text.replace("\n", ";").strip()), (",", "", "")]:
-        if (sign and pointing) or (sign == ARROW and name is None):
-            raise ModelError(f"In {quote(text)}, an arrow lacks a name at one end.")
-        if sign:
-            name, pointing = (name, True) if sign == ARROW else (None, False)
-            continue
-        parent, name = name, unquote(quoted) if quoted else bare.strip()
-        own = parents.setdefault(name, [])
-        if pointing and parent is not None and parent not in own:
-            own.append(parent)
-        pointing = False
-    return parents

@@ -12,7 +12,7 @@ from oddsmith.language.spelling import quote
 from oddsmith.language.values import State, fold
 from oddsmith.language.vocabulary import Vocabulary
 from oddsmith.nodes.assembly import declared
-from oddsmith.nodes.rows import check_names
+from oddsmith.nodes.names import check_names
 from oddsmith.nodes.tables import shape_of
 from oddsmith.reasoning.cases.discovery import found_states, seen_in, states_of, without_markers
 from oddsmith.reasoning.cases.learning import Settings, check_amount, estimate

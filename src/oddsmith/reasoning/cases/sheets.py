@@ -12,7 +12,7 @@ from oddsmith.engine.threads import in_parallel
 from oddsmith.errors import QueryError
 from oddsmith.language.spelling import quote, show
 from oddsmith.language.values import State, plain
-from oddsmith.nodes.rows import is_listing
+from oddsmith.nodes.names import is_listing
 
 MANY_CELLS = 50_000  # Fewer are read sooner than threads start.
 

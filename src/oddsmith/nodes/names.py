@@ -1,0 +1,70 @@
+"""Names and states as people write them, and the checks that they must pass."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from oddsmith.errors import ModelError
+from oddsmith.language.spelling import quote, show
+from oddsmith.language.values import BOOLEAN, State, plain
+
+MOST_STATES = 1_000_000
+
+
+def check_name(name: object) -> str:
+    if not isinstance(name, str) or not name.strip():
+        raise ModelError(f"A variable's name must be text that is not blank, not {name!r}.")
+    return str(name)
+
+
+def check_names(names: Any) -> tuple[str, ...]:
+    refuse_a_set(names, "names")
+    checked = tuple(map(check_name, names if is_listing(names) else [names]))
+    refuse_repeats(checked, "The name")
+    return checked
+
+
+def check_states(states: Any) -> tuple[State, ...]:
+    if not is_listing(states):
+        raise ModelError(f"States must be listed, as in ['low', 'high'], not {states!r}.")
+    refuse_a_set(states, "states")
+    checked = tuple([state if type(state) is str else _check_state(state) for state in islice(states, MOST_STATES + 1)])
+    if len(checked) > MOST_STATES:
+        raise ModelError(f"A variable may have at most {MOST_STATES:,} states.")
+    if not checked:
+        raise ModelError("There are no states.")
+    refuse_repeats(checked, "The state")
+    return checked
+
+
+def _check_state(given: Any) -> State:
+    state = plain(given)
+    if not isinstance(state, State) or (isinstance(state, float) and not math.isfinite(state)):
+        raise ModelError(f"A state is text, a finite number, True or False, not {state!r}.")
+    return state
+
+
+def states_seen(keys: Iterable[Any]) -> tuple[State, ...]:
+    """States in the order of first mention. Booleans are always (True, False)."""
+    states = check_states(dict.fromkeys(keys).keys())
+    return BOOLEAN if all(isinstance(state, bool) for state in states) else states
+
+
+def is_listing(value: object) -> bool:
+    if isinstance(value, (tuple, list, np.ndarray)):  # far quicker to test than the abstract classes
+        return True
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def refuse_a_set(items: object, what: str) -> None:
+    if isinstance(items, (set, frozenset)):
+        raise ModelError(f"A set of {what} has no order. Use a list.")
+
+
+def refuse_repeats(items: Sequence[Any], what: str) -> None:
+    if len(set(items)) < len(items):
+        raise ModelError(f"{what} {quote(show(Counter(items).most_common(1)[0][0]))} is there twice.")
