@@ -223,7 +223,7 @@ def test_the_saved_picture_is_the_library_s(page):
     visit(page, "/?model=asia&given=xray = yes")
     with page.expect_download() as download:
         page.get_by_label("Save as SVG").click()
-    assert download.value.path().read_text(encoding="utf-8") == ASIA.draw("xray")
+    assert download.value.path().read_text(encoding="utf-8") == ASIA.draw("xray = yes")
 
 
 def test_dark_follows_the_system_until_it_is_switched(page):
