@@ -34,6 +34,12 @@ def test_weights_stand_for_repeated_rows(cases):
         plain.fit(counted)
 
 
+def test_empty_rows_change_nothing_that_is_learned():
+    cases = {"smoke": ["yes", "no", None], "xray": ["yes", None, "no"]}
+    padded = {name: cells + [None] * 50 for name, cells in cases.items()}
+    np.testing.assert_allclose(ASIA.fit(padded).nodes["xray"].table, ASIA.fit(cases).nodes["xray"].table, rtol=1e-12)
+
+
 def test_a_row_of_weight_0_may_be_impossible():
     net = od.Network([od.Chance("A", 0.5), od.Formula("B", "A")])
     cases = {"A": [True, False, True], "B": [True, False, False], "n": [3, 1, 0]}

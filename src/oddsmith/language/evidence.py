@@ -54,10 +54,10 @@ def read_evidence(given: Evidence, vocabulary: Vocabulary) -> list[Finding]:
     match given:
         case None:
             return []
+        case str() if not given.strip():
+            return []
         case str():
-            return (
-                [*(observations(given, vocabulary) or read_evidence(parse(given), vocabulary))] if given.strip() else []
-            )
+            return [*(observations(given, vocabulary) or read_evidence(parse(given), vocabulary))]
         case Observation() | Condition():
             return [given]
         case Expression():

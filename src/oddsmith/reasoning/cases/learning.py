@@ -43,6 +43,13 @@ class Part(NamedTuple):
     rows: Array | range
 
 
+class Counted(NamedTuple):
+    rows: int
+    cases: float  # the weight of the rows that have any cell
+    whole: bool  # whether counting leaves nothing out
+    tables: list[Array]  # each table's counts, where all its cells are known
+
+
 def fit(domain: Domain, nodes: Iterable[Node], cases: Any, settings: Settings) -> list[Node]:
     """The same nodes, with a new table for each Chance. Formulas and gates are taken as known."""
     nodes = list(nodes)
@@ -62,11 +69,11 @@ def estimate(domain: Domain, learned: Array, cases: Any, settings: Settings) -> 
     factors = domain.graph.unpacked()
     parts = parts_of(cases).then(partial(_read, domain, factors, learned, settings._replace(progress=None)))
     tallies = parts.each(partial(_count, factors))
-    size = sum(size for size, _, _ in tallies)
-    if not size:
+    if not any(tally.rows for tally in tallies):
         raise QueryError("There are no cases to learn from.")
-    counts = [np.sum(own, axis=0) for own in zip(*(counts for _, _, counts in tallies), strict=True)]
-    if len(learned) == len(factors) and all(whole for _, whole, _ in tallies):
+    size = max(1.0, sum(tally.cases for tally in tallies))
+    counts = [np.sum(own, axis=0) for own in zip(*(tally.tables for tally in tallies), strict=True)]
+    if len(learned) == len(factors) and all(tally.whole for tally in tallies):
         return [smoothed(own, settings.prior) for own in counts]
 
     parts, random = parts.then(_merge_repeats), np.random.default_rng(0)
@@ -136,8 +143,7 @@ def _read(domain: Domain, factors: Sequence[Factor], learned: Array, settings: S
     return Part(cases, tally, sheet._replace(columns=[]), range(len(sheet.labels)))
 
 
-def _count(factors: Sequence[Factor], part: Part) -> tuple[float, bool, list[Array]]:
-    """The number of cases, whether counting leaves nothing out, and each table's counts where its cells are known."""
+def _count(factors: Sequence[Factor], part: Part) -> Counted:
     columns = dict(zip(part.cases.variables.tolist(), part.cases.codes, strict=True))
     size, whole, tables = len(part.rows), True, []
     absent, weights = np.full(size, MISSING, np.int8), part.tally.weights
@@ -150,7 +156,7 @@ def _count(factors: Sequence[Factor], part: Part) -> tuple[float, bool, list[Arr
             known &= codes != MISSING
         whole = whole and bool((known == counted).all())
         tables.append(_rows(factor, np.bincount(places[known], weights[known], factor.table.size)))
-    return float(weights.sum()), whole, tables
+    return Counted(size, float(weights[(part.cases.codes != MISSING).any(axis=0)].sum()), whole, tables)
 
 
 def _merge_repeats(part: Part) -> Part:
