@@ -1,6 +1,6 @@
 """The arguments that commands share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +25,15 @@ with_exact = click.option("--exact", is_flag=True, help="Compute in fractions.")
 with_json = click.option("--json", is_flag=True, help="Print JSON.")
 
 
-def read_declarations(_context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> Mapping[str, Any]:
-    from oddsmith.formats.odds.states import declarations
+def with_states(*names: str, help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """An option that lists a variable's states, as a .odds file does."""
 
-    return declarations(option.opts[0], texts)
+    def read(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> Mapping[str, Any]:
+        from oddsmith.formats.odds.states import declarations
+
+        return declarations(names[0], texts)
+
+    return click.option(*names, multiple=True, metavar="NAME:STATES", callback=read, help=help)
 
 
 def open_model(name: str, exact: bool = False) -> od.Model:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import oddsmith as od
-from oddsmith.cli.arguments import read_declarations, with_exact, with_json
+from oddsmith.cli.arguments import with_exact, with_json, with_states
 from oddsmith.cli.output import print_json, print_text
 
 
@@ -14,14 +14,7 @@ from oddsmith.cli.output import print_json, print_text
 @click.option(
     "--from", "-f", "statements", multiple=True, metavar="STATEMENT", help='Such as "P(s | m) = 0.7". May be repeated.'
 )
-@click.option(
-    "--variable",
-    "variables",
-    multiple=True,
-    metavar="NAME:STATES",
-    callback=read_declarations,
-    help='All the states of one, as in "Test: pos, neg".',
-)
+@with_states("--variable", "variables", help='All the states of one, as in "Test: pos, neg".')
 @with_exact
 @with_json
 def deduce(question: str, statements: tuple[str, ...], variables: dict[str, Any], exact: bool, json: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import oddsmith as od
-from oddsmith.cli.arguments import FILE, open_model, read_declarations, with_cases, with_ignore, with_json, with_model
+from oddsmith.cli.arguments import FILE, open_model, with_cases, with_ignore, with_json, with_model, with_states
 from oddsmith.cli.output import print_json, print_text
 from oddsmith.cli.progress import progress_bar
 from oddsmith.formats import writer_for
@@ -23,13 +23,7 @@ from oddsmith.language.values import fold
 @click.option("--prior", default=1.0, help="Cases imagined for every table entry.")
 @click.option("--rounds", default=500, help="The most rounds of EM, where cells are missing.")
 @click.option("--tolerance", default=1e-9, help="The least gain for each case that earns another round.")
-@click.option(
-    "--states",
-    multiple=True,
-    metavar="NAME:STATES",
-    callback=read_declarations,
-    help='With arcs, all the states of a variable, as in "Pain: None, Mild". May be repeated.',
-)
+@with_states("--states", help='With arcs, all the states of a variable, as in "Pain: None, Mild". May be repeated.')
 @click.option("--weights", metavar="COLUMN", help="A column that says how many cases each row stands for.")
 @with_ignore
 @with_json

@@ -1,7 +1,7 @@
 """The command that scores a table of cases."""
 
 import sys
-from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -66,13 +66,12 @@ def predict(
         summary["impossible"] += added.column(0).null_count
         return Batch(pa.Table.from_arrays(sheet.columns, sheet.headers), added)
 
-    def scored(sheet: Any) -> Iterator[Batch]:
-        """In pieces, since a target with many states adds far more cells than were read."""
-        return map(score, sheet.pieces(1 + MOST_ADDED // score(sheet.rows(slice(0))).added.num_columns))
-
     with progress_bar(wanted=bool(output) or not sys.stdout.isatty()) as update:
         sheets = read_sheets(cases, opened.variables, lambda rows, share: update(f"{rows:,} rows", share))
-        batches = (batch for sheet in sheets for batch in scored(sheet))
+        first = next(sheets)
+        # In pieces, since a target with many states adds far more cells than were read.
+        size = 1 + MOST_ADDED // score(first.rows(slice(0))).added.num_columns
+        batches = (score(piece) for sheet in chain([first], sheets) for piece in sheet.pieces(size))
         if output:
             save_batches(batches, output)
         else:

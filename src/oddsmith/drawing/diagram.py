@@ -80,7 +80,10 @@ class Readings(NamedTuple):
     allowed: States
     utilities: Mapping[str, float]
 
-    def rows(self, card: Card) -> list[Row]:
+    def beliefs(self, cards: list[Card]) -> Beliefs:
+        return list(map(self._rows, cards))
+
+    def _rows(self, card: Card) -> list[Row]:
         if card.name in self.utilities:
             return [Row(0, f"{self.utilities[card.name]:z,.6g}")]
         left, shares = self.allowed.get(card.name), map(float, self.marginals[card.name].values())

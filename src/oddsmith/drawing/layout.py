@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import graphlay
+
 Point = tuple[float, float]
 
 MARGIN = 24
@@ -23,8 +25,6 @@ class Layout(NamedTuple):
 
 def arrange(sizes: Sequence[Point], links: Sequence[tuple[int, int]], directed: bool) -> Layout:
     """In layers that run down or across, whichever fills a screen better."""
-    import graphlay
-
     graph = graphlay.Graph()
     for width, height in sizes:
         graph.node(width=width, height=height)
@@ -34,12 +34,12 @@ def arrange(sizes: Sequence[Point], links: Sequence[tuple[int, int]], directed: 
     # Without arrows, lines that shared a trunk would seem to join its branches to each other.
     routing = {"style": "orthogonal", "merge_edges": "forks" if directed else "none", "port_sides": "facing_only"}
     options = {"effort": effort, "routing": routing, "spacing": SPACING, "coords": PLACEMENT}
-    ways = (options | {"direction": direction} for direction in ("topbottom", "leftright"))
-    layouts = (_placed(graphlay.layout(graph, options=way)) for way in ways)
+    layouts = (_layered(graph, options | {"direction": direction}) for direction in ("topbottom", "leftright"))
     return min(layouts, key=lambda layout: max(layout.width / SCREEN[0], layout.height / SCREEN[1]))
 
 
-def _placed(drawn: Any) -> Layout:
+def _layered(graph: graphlay.Graph, options: dict[str, Any]) -> Layout:
+    drawn = graphlay.layout(graph, options=options)
     origin = drawn.bounds["min"]
 
     def place(point: dict[str, Any], left: float = 0, up: float = 0) -> Point:

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from oddsmith.drawing.diagram import Beliefs, Diagram, Readings
 from oddsmith.drawing.markup import style
-from oddsmith.drawing.network import svg
 from oddsmith.errors import TooLarge
 from oddsmith.language.evidence import Evidence
 
@@ -27,6 +26,7 @@ class Portrait:
         self._read = read
 
     def beliefs(self, given: Evidence) -> Beliefs:
+        """For each card, a row for each state: its share, that as text, and a mark if a finding is about it."""
         return (None if given else self.prior) or self._beliefs(given)
 
     @cached_property
@@ -39,10 +39,12 @@ class Portrait:
 
     def draw(self, given: Evidence) -> Picture:
         """A picture that needs nothing else. A caption has the evidence, and ticks mark the beliefs without it."""
+        from oddsmith.drawing.network import svg
+
         readings = self._read(given)
-        now, prior = list(map(readings.rows, self.diagram.cards)), self.prior if readings.findings else None
+        now, prior = readings.beliefs(self.diagram.cards), self.prior if readings.findings else None
         caption = f"Given {', '.join(readings.findings)}" if readings.findings else ""
         return Picture(svg(self.diagram, now, prior, style("network"), caption))
 
     def _beliefs(self, given: Evidence) -> Beliefs:
-        return list(map(self._read(given).rows, self.diagram.cards))
+        return self._read(given).beliefs(self.diagram.cards)

@@ -19,7 +19,6 @@ from oddsmith.errors import ImpossibleEvidence
 
 AT_ONCE = 5e6  # multiplications
 PLANS_KEPT = 4
-INTEGER = np.dtype(np.int64)
 
 Solved = tuple[Number, int, Array]  # the two parts of the total weight, and the answer
 
@@ -76,7 +75,7 @@ def _solve(
         variables, factors, scopes, values, outputs = graph.arrays  # Spelt out, since a starred call is slower.
         pipeline = jit.ready.get(plan_and_run) or jit.choose_for_good(plan_and_run, SECONDS_A_FACTOR * len(factors))
         search, answer = 0.0 if pipeline is plan_and_run else FIRST_SEARCH, np.zeros(entries)
-        codes, (space, offsets) = np.array(findings, INTEGER), memory.at_hand()
+        codes, (space, offsets) = np.array(findings, np.int64), memory.at_hand()
         try:
             planned, mantissa, exponent = pipeline(
                 variables,

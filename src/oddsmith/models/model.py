@@ -227,8 +227,8 @@ class Model(ABC):
         return (pair for scope in self._scopes() for pair in itertools.combinations(scope, 2))
 
     def _readings(self, given: Evidence) -> Readings:
-        labels = [finding.label for finding in read_evidence(given, self._domain.vocabulary)]
-        return Readings(labels, self.marginals(given), self.allowed_states(given), {})
+        findings = read_evidence(given, self._domain.vocabulary)
+        return Readings([f.label for f in findings], self.marginals(findings), self.allowed_states(findings), {})
 
     def _repr_svg_(self) -> str | None:
         """The picture that a notebook shows unasked, unless that would be slow or is refused."""

@@ -117,7 +117,10 @@ class Network(Model):
         if not self.decisions:
             return self
         net = self.following(self.decide(given))
-        return net.do({name: net.allowed_states(given)[name] for name in net.decisions}) if net.decisions else net
+        if not net.decisions:
+            return net
+        made = net.allowed_states(given)
+        return net.do({name: made[name] for name in net.decisions})
 
     def fit(
         self,
@@ -174,7 +177,7 @@ class Network(Model):
 
     def _recall(self) -> dict[str, tuple[str, ...]]:
         """All that is known at each decision, in declared order."""
-        known = recall(self._parents, self.decisions) if self.decisions else {}
+        known = recall(self._parents, self.decisions)
         return {decision: tuple(name for name in self._nodes if name in own) for decision, own in known.items()}
 
     def _replacing(self, replacements: Iterable[Node]) -> Self:

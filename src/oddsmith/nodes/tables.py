@@ -22,9 +22,9 @@ MOST_AXES = 60
 
 def chance_states(node: Chance) -> tuple[State, ...]:
     """The node's own states, which its table shows without help from its parents."""
-    table = by_label(node.table)
     if node.states is not None:
         return check_states(node.states)
+    table = by_label(node.table)
     if is_listing(table):
         states = () if node.given or getattr(table, "ndim", 1) > 1 else check_states(table)
         if not states or (any(isinstance(s, float) for s in states) and _could_be_a_row(states)):

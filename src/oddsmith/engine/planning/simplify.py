@@ -21,15 +21,10 @@ def simplify(
 
     A variable that does not matter has size 0. The states left are `live[first:first + size]`.
     """
-    size, states = len(variables), variables[-1]["first"] + variables[-1]["size"]
-    block = np.empty(2 * size + states + len(factors), np.int64)
-    sizes, reached, live, chosen = (
-        block[:size],
-        block[size : 2 * size],
-        block[2 * size :][:states],
-        block[2 * size + states :],
-    )
-    sizes.fill(0)
+    sizes = np.zeros(len(variables), np.int64)
+    live = np.empty(variables[-1]["first"] + variables[-1]["size"], np.int64)
+    reached = np.empty(len(variables), np.int64)
+    chosen = np.empty(len(factors), np.int64)
     count = _keep_ancestors(variables, factors, scopes, findings, targets, sizes, live, reached, chosen)
     return chosen[:count], sizes, live
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from oddsmith.engine.graph import Array
+from oddsmith.engine.lanes.groups import Cases
 from oddsmith.errors import ModelError
 from oddsmith.language.spelling import listing, quote, show
 from oddsmith.language.values import fold
@@ -65,13 +66,15 @@ def columns_to_learn_from(
     vocabulary: Vocabulary, sheet: Sheet, weights: str | None, ignore: Collection[str]
 ) -> tuple[dict[int, Variable], int | None]:
     """The variables' columns, and the one that `weights` names. One that only looks like counts may be other data."""
-    unread = as_names(ignore) + ([] if weights is None else [weights])
-    columns = match_headers(vocabulary, sheet.headers, unread)
-    spoken_for = {*columns, *(find_column(sheet.headers, name) for name in unread)}
-    for at, header in enumerate(map(str, sheet.headers if weights is None else ())):
+    if weights is not None:
+        columns = match_headers(vocabulary, sheet.headers, [*as_names(ignore), weights])
+        return columns, find_column(sheet.headers, weights)
+    columns = match_headers(vocabulary, sheet.headers, ignore)
+    spoken_for = {*columns, *(find_column(sheet.headers, name) for name in as_names(ignore))}
+    for at, header in enumerate(map(str, sheet.headers)):
         if at not in spoken_for and COUNTS.fullmatch(fold(header)) and (amounts(sheet.columns[at]) >= 0).any():
             raise ModelError(f"Does the column {quote(header)} count its rows? Give it as the weights, or ignore it.")
-    return columns, None if weights is None else find_column(sheet.headers, weights)
+    return columns, None
 
 
 def read_weights(sheet: Sheet, at: int, rows: Array) -> Array:
@@ -119,10 +122,8 @@ def amounts(cells: Any) -> Array:
 
 
 def _repeats(columns: Sequence[Column]) -> bool:
-    rows = len(columns[0].indices)
-    if rows > math.prod(len(column.values) for column in columns):
-        return True
-    return len(np.unique(np.column_stack([column.indices for column in columns]), axis=0)) < rows
+    firsts, kinds = Cases(np.arange(len(columns)), np.array([column.indices for column in columns])).distinct()
+    return len(firsts) < len(kinds)
 
 
 def _shown(cell: object) -> str:
